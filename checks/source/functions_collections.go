@@ -1,0 +1,137 @@
+package source
+
+import (
+	"errors"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+)
+
+// The functions here are those in which Terraform differs from cty's standard library, or that the library lacks.
+
+var lengthFunc = variadic(1, func(args []cty.Value) (cty.Value, error) {
+	value, marks := args[0].Unmark()
+	switch {
+	case !value.IsKnown():
+		return cty.UnknownVal(cty.Number).WithMarks(marks), nil
+	case value.IsNull():
+		return cty.NilVal, errors.New("argument must not be null")
+	case value.Type() == cty.String:
+		return stdlib.Strlen(args[0])
+	case value.Type().IsSetType():
+		return value.Length().WithMarks(marks), nil
+	case value.CanIterateElements():
+		return cty.NumberIntVal(int64(value.LengthInt())).WithMarks(marks), nil
+	default:
+		return cty.NilVal, errors.New("argument must be a string, a collection type, or a structural type")
+	}
+})
+
+var lookupFunc = variadic(2, func(args []cty.Value) (cty.Value, error) {
+	collection, key := args[0], args[1]
+	if !collection.IsKnown() || !key.IsKnown() {
+		return cty.DynamicVal.WithSameMarks(collection, key), nil
+	}
+	if kind := collection.Type(); collection.IsNull() || !kind.IsMapType() && !kind.IsObjectType() {
+		return cty.NilVal, errors.New("the first argument must be a map")
+	}
+	if value, problems := hcl.Index(collection, key, nil); !problems.HasErrors() {
+		return value.WithSameMarks(key), nil
+	}
+	if len(args) < 3 || key.IsNull() {
+		return cty.NilVal, errors.New("the map has no such key")
+	}
+	return args[2].WithSameMarks(collection, key), nil
+})
+
+var coalesceFunc = variadic(1, func(args []cty.Value) (cty.Value, error) {
+	for _, argument := range args {
+		if value, _ := argument.Unmark(); !value.IsKnown() || !value.IsNull() && !value.RawEquals(cty.StringVal("")) {
+			return argument, nil
+		}
+	}
+	return cty.NilVal, errors.New("no non-null, non-empty-string arguments")
+})
+
+// overSequence makes a function whose first argument is a list, set or tuple.
+func overSequence(implementation func(elements, rest []cty.Value) (cty.Value, error), rest ...cty.Type) function.Function {
+	return define(func(args []cty.Value) (cty.Value, error) {
+		kind := args[0].Type()
+		if !kind.IsListType() && !kind.IsTupleType() && !kind.IsSetType() {
+			return cty.NilVal, errors.New("the first argument must be a list, set or tuple")
+		}
+		return implementation(args[0].AsValueSlice(), args[1:])
+	}, append([]cty.Type{cty.DynamicPseudoType}, rest...)...)
+}
+
+var indexFunc = overSequence(func(elements, rest []cty.Value) (cty.Value, error) {
+	for i, element := range elements {
+		if equal := element.Equals(rest[0]); !equal.IsKnown() {
+			return cty.UnknownVal(cty.Number), nil
+		} else if equal.True() {
+			return cty.NumberIntVal(int64(i)), nil
+		}
+	}
+	return cty.NilVal, errors.New("item not found")
+}, cty.DynamicPseudoType)
+
+var oneFunc = overSequence(func(elements, _ []cty.Value) (cty.Value, error) {
+	switch len(elements) {
+	case 0:
+		return cty.NullVal(cty.DynamicPseudoType), nil
+	case 1:
+		return elements[0], nil
+	default:
+		return cty.NilVal, errors.New("must have zero or one elements")
+	}
+})
+
+// truthFunc makes alltrue or anytrue, which differ in their answer for no elements.
+func truthFunc(whenEmpty bool) function.Function {
+	return overSequence(func(elements, _ []cty.Value) (cty.Value, error) {
+		result := cty.BoolVal(whenEmpty)
+		for _, element := range elements {
+			element, err := convert.Convert(element, cty.Bool)
+			switch {
+			case err != nil:
+				return cty.NilVal, err
+			case !element.IsKnown():
+				result = cty.UnknownVal(cty.Bool)
+			case (!element.IsNull() && element.True()) != whenEmpty:
+				return cty.BoolVal(!whenEmpty), nil
+			}
+		}
+		return result, nil
+	})
+}
+
+var sumFunc = define(func(args []cty.Value) (cty.Value, error) {
+	total := cty.Zero
+	for _, element := range args[0].AsValueSlice() {
+		total = total.Add(element)
+	}
+	return total, nil
+}, cty.List(cty.Number))
+
+var transposeFunc = define(func(args []cty.Value) (cty.Value, error) {
+	if !args[0].IsWhollyKnown() {
+		return cty.DynamicVal, nil
+	}
+	keysOf := map[string][]cty.Value{}
+	for key, list := range args[0].Elements() {
+		for _, element := range list.AsValueSlice() {
+			keysOf[element.AsString()] = append(keysOf[element.AsString()], key)
+		}
+	}
+	if len(keysOf) == 0 {
+		return cty.MapValEmpty(cty.List(cty.String)), nil
+	}
+	lists := make(map[string]cty.Value, len(keysOf))
+	for element, keys := range keysOf {
+		lists[element] = cty.ListVal(keys)
+	}
+	return cty.MapVal(lists), nil
+}, cty.Map(cty.List(cty.String)))

@@ -1,0 +1,154 @@
+package source
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+// VariableType returns a variable's type constraint, which is cty.DynamicPseudoType for any or none,
+// and the defaults of its optional attributes, which may be nil.
+func VariableType(variable *Block) (cty.Type, *typeexpr.Defaults) {
+	expr := variable.Argument("type")
+	if expr == nil {
+		return cty.DynamicPseudoType, nil
+	}
+	constraint, defaults, problems := typeexpr.TypeConstraintWithDefaults(expr)
+	if problems.HasErrors() {
+		return cty.DynamicPseudoType, nil
+	}
+	return constraint, defaults
+}
+
+// Variable returns an input's value, converted to its type as Terraform would.
+func (s *Scope) Variable(name string) cty.Value {
+	variable := s.Module.Variables[name]
+	if variable == nil {
+		return cty.DynamicVal
+	}
+	return s.cached("var."+name, func() cty.Value {
+		value := s.givenValue(variable)
+		if value.IsNull() && Literal(variable.Argument("nullable")).RawEquals(cty.False) {
+			value = Literal(variable.Argument("default"))
+		}
+		return markIf(IsTrue(variable.Argument("sensitive")), conform(value, variable))
+	})
+}
+
+func conform(value cty.Value, variable *Block) (converted cty.Value) {
+	defer func() {
+		// Defaults.Apply panics on some marked values.
+		if recover() != nil {
+			converted = cty.DynamicVal
+		}
+	}()
+	constraint, defaults := VariableType(variable)
+	if defaults != nil && !value.IsNull() {
+		value = defaults.Apply(value)
+	}
+	if list, ok := uniformList(value, constraint); ok {
+		return list
+	}
+	converted, err := convert.Convert(value, constraint)
+	if err != nil {
+		return cty.DynamicVal
+	}
+	return converted
+}
+
+// uniformList converts a tuple element by element, where cty would compare every element's type with every other's.
+func uniformList(value cty.Value, constraint cty.Type) (cty.Value, bool) {
+	if !constraint.IsListType() || constraint.HasDynamicTypes() || !value.Type().IsTupleType() ||
+		value.IsMarked() || !value.IsKnown() || value.IsNull() || value.LengthInt() == 0 {
+		return cty.NilVal, false
+	}
+	elements := value.AsValueSlice()
+	for i, element := range elements {
+		converted, err := convert.Convert(element, constraint.ElementType())
+		if err != nil {
+			return cty.NilVal, false
+		}
+		elements[i] = converted
+	}
+	if !cty.CanListVal(elements) {
+		return cty.NilVal, false
+	}
+	return cty.ListVal(elements), true
+}
+
+func (s *Scope) givenValue(variable *Block) cty.Value {
+	name := variable.Name()
+	if s.Parent != nil {
+		if argument := s.Call.Argument(name); argument != nil {
+			return s.Parent.Eval(argument, s.Parent.Instance(s.Call, s.Path[len(s.Path)-1].Key))
+		}
+		return Literal(variable.Argument("default"))
+	}
+	planned, inPlan := s.Root.Plan.Variables[name]
+	if inPlan && (s.Root.head == nil || s.Root.head.setFromOutside(name)) {
+		return FromPlan(planned)
+	}
+	if given := s.Given(name); given != nil {
+		return Literal(given.Expr)
+	}
+	return cty.DynamicVal
+}
+
+// setFromOutside reports whether the plan's value is not the one in the files, as after -var or TF_VAR_.
+// The base is then taken to have had the same value.
+func (r *Root) setFromOutside(name string) bool {
+	variable, given := r.Top.Module.Variables[name], r.Top.Given(name)
+	if variable == nil || given == nil {
+		return variable != nil
+	}
+	planned, sensitive := Plain(r.Top.Variable(name))
+	return sensitive || !planned.RawEquals(conform(Literal(given.Expr), variable))
+}
+
+// Given returns where an input's value is written: the module call's argument, the last tfvars file that sets it,
+// or else its default. It returns nil if that is nowhere.
+func (s *Scope) Given(name string) *hclsyntax.Attribute {
+	if s.Parent != nil {
+		if argument := s.Call.Arguments[name]; argument != nil {
+			return argument
+		}
+	} else {
+		for _, file := range slices.Backward(s.Root.VarFiles()) {
+			if assignment := file.Body.Attributes[name]; assignment != nil {
+				return assignment
+			}
+		}
+	}
+	if variable := s.Module.Variables[name]; variable != nil {
+		return variable.Arguments["default"]
+	}
+	return nil
+}
+
+// VarFiles returns the tfvars files in the order that Terraform loads them, so that the last one wins.
+func (r *Root) VarFiles() []*File {
+	if r.varFiles != nil {
+		return r.varFiles
+	}
+	names := []string{path.Join(r.Dir, "terraform.tfvars"), path.Join(r.Dir, "terraform.tfvars.json")}
+	for _, name := range r.Repo.list(r.Dir) {
+		if strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".auto.tfvars") {
+			names = append(names, name)
+		}
+	}
+	for _, name := range r.Plan.VarFiles {
+		names = append(names, path.Join(r.Dir, name))
+	}
+	r.varFiles = []*File{}
+	for _, name := range names {
+		if file := r.Repo.File(name); file != nil && file.Body != nil {
+			r.varFiles = append(r.varFiles, file)
+		}
+	}
+	return r.varFiles
+}
