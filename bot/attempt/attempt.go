@@ -1,0 +1,149 @@
+// Package attempt tries a job once and decides what becomes of it, so that every queue retries alike.
+//
+// It is part of the steadyplan program and is no public API.
+package attempt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"steadyplan/bot"
+)
+
+const (
+	// Last is the attempt whose failure the bot reports on the check, about half a minute after the first.
+	Last = 6
+	// Timeout bounds one attempt.
+	Timeout = 5 * time.Minute
+	// patience is how long after its first attempt a job may wait for rate limits without using up attempts.
+	patience = 24 * time.Hour
+)
+
+// afterOutage spaces the further attempts of a review. When GitHub itself is down, the last attempt cannot report
+// its failure either, and without these the check would never conclude.
+var afterOutage = [...]time.Duration{2 * time.Minute, 10 * time.Minute, time.Hour, 6 * time.Hour}
+
+// Handler does jobs; *bot.Bot is one.
+type Handler interface {
+	Handle(ctx context.Context, job bot.Job, lastAttempt bool) ([]bot.FollowUp, error)
+}
+
+// Outcome is what a queue must do with a job after an attempt.
+type Outcome string
+
+// The outcomes. Only Retry uses up an attempt.
+const (
+	// Done: queue the follow-ups and forget the job.
+	Done Outcome = "done"
+	// Retry: make the next attempt after the delay.
+	Retry Outcome = "retry"
+	// Wait: a rate limit; make this attempt again after the delay.
+	Wait Outcome = "wait"
+	// Interrupted: the process is stopping; make this attempt again.
+	Interrupted Outcome = "interrupted"
+	// GiveUp: no attempt is left.
+	GiveUp Outcome = "give-up"
+)
+
+// Attempt is one try at a job.
+type Attempt struct {
+	Job bot.Job
+	// Number starts at 1, and counts attempts that a crash cut short.
+	Number int
+	// Since is when the job was first due.
+	Since time.Time
+}
+
+// Result is how an attempt ended.
+type Result struct {
+	Outcome   Outcome
+	FollowUps []bot.FollowUp
+	Delay     time.Duration
+	Err       error
+}
+
+// Run makes the attempt and logs it. A panic is a failure like any other.
+func (a Attempt) Run(ctx context.Context, handler Handler, log *slog.Logger) Result {
+	log = log.With("kind", a.Job.Kind, "repository", a.Job.Owner+"/"+a.Job.Repository, "group", a.Job.Group(), "attempt", a.Number)
+	start := time.Now()
+	followUps, err := a.handle(ctx, handler, log)
+	result := a.judge(ctx, err)
+	log = log.With("outcome", result.Outcome, "seconds", time.Since(start).Round(time.Millisecond).Seconds())
+	switch result.Outcome {
+	case Done:
+		result.FollowUps = followUps
+		log.InfoContext(ctx, "job done", "follow_ups", len(followUps))
+	case GiveUp:
+		log.ErrorContext(ctx, "job failed for good", "error", err)
+	default:
+		log.WarnContext(ctx, "job will run again", "error", err, "delay", result.Delay.Round(time.Millisecond).String())
+	}
+	return result
+}
+
+func (a Attempt) handle(ctx context.Context, handler Handler, log *slog.Logger) (followUps []bot.FollowUp, err error) {
+	// Only crashes lead past the limit. One may be chance; a job that keeps killing the process must not do so for ever.
+	if a.Number > a.limit()+1 {
+		return nil, errors.New("the process died during the job's last attempts")
+	}
+	defer func() {
+		if value := recover(); value != nil {
+			err = panicError(value)
+			log.ErrorContext(ctx, "job panicked", "error", err, "stack", string(debug.Stack()))
+		}
+	}()
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	return handler.Handle(ctx, a.Job, a.Number >= Last)
+}
+
+// panicError keeps only the runtime's own words: any other value might quote a plan.
+func panicError(value any) error {
+	if err, ok := value.(runtime.Error); ok {
+		return fmt.Errorf("panic: %w", err)
+	}
+	return fmt.Errorf("panic with a value of type %T", value)
+}
+
+func (a Attempt) judge(ctx context.Context, err error) Result {
+	var wait time.Duration
+	limited, isLimited := errors.AsType[*bot.WaitError](err)
+	if isLimited {
+		wait = max(limited.Wait, time.Second)
+	}
+	switch {
+	case err == nil:
+		return Result{Outcome: Done}
+	case errors.Is(ctx.Err(), context.Canceled):
+		return Result{Outcome: Interrupted, Err: err}
+	case isLimited && time.Since(a.Since) < patience:
+		return Result{Outcome: Wait, Delay: wait, Err: err}
+	case a.Number >= a.limit():
+		return Result{Outcome: GiveUp, Err: err}
+	default:
+		return Result{Outcome: Retry, Delay: max(a.backOff(), wait), Err: err}
+	}
+}
+
+// limit is lower for commands: whoever was told that theirs failed does not expect it hours later.
+func (a Attempt) limit() int {
+	if a.Job.MergeKey() == "" {
+		return Last
+	}
+	return Last + len(afterOutage)
+}
+
+func (a Attempt) backOff() time.Duration {
+	delay := time.Second << max(a.Number-1, 0)
+	if a.Number >= Last {
+		delay = afterOutage[a.Number-Last]
+	}
+	// Jobs that failed together should not come back together.
+	return delay - rand.N(delay/4)
+}
