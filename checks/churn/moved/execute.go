@@ -1,0 +1,162 @@
+package moved
+
+import (
+	"slices"
+
+	"steadyplan/checks/plan"
+)
+
+// order ranks the moves as Terraform runs them, and reports whether they are free of cycles.
+// A move follows those that fill its source or the surroundings of either end, and precedes those that take either end away.
+func order(moves []*move) bool {
+	sources, targets := indexBy(moves, fromEnd), indexBy(moves, toEnd)
+	waitsFor := map[*move][]*move{}
+	link := func(first, second *move) {
+		// A change of a module's keys would otherwise both precede and follow every move inside that module.
+		rekeysAround := len(second.within) < len(first.within) && second.from.Static() == second.to.Static()
+		if first != second && !rekeysAround {
+			waitsFor[second] = append(waitsFor[second], first)
+		}
+	}
+	for _, m := range moves {
+		for i, end := range []pattern{m.pattern(m.from), m.pattern(m.to)} {
+			targets.containing(end, func(other *move, same bool) {
+				if !same || i == 0 {
+					link(other, m)
+				}
+			})
+			sources.containing(end, func(other *move, same bool) {
+				if !same {
+					link(m, other)
+				}
+			})
+		}
+	}
+
+	const visiting = -1
+	ranked, acyclic := 0, true
+	var visit func(*move)
+	visit = func(m *move) {
+		if m.rank != 0 {
+			acyclic = acyclic && m.rank != visiting
+			return
+		}
+		m.rank = visiting
+		for _, earlier := range waitsFor[m] {
+			visit(earlier)
+		}
+		ranked++
+		m.rank = ranked
+	}
+	for _, m := range moves {
+		visit(m)
+	}
+	return acyclic
+}
+
+// journey is what the moves do to one object.
+type journey struct {
+	at Path
+	// hops are the moves that took it there, and blocked those that were skipped because their target was occupied.
+	hops, blocked []*move
+}
+
+// outcome is a state after its moves.
+type outcome struct {
+	journeys         []journey
+	sources, targets *index
+	acyclic          bool
+}
+
+func execute(moves []*move, objects []Object) outcome {
+	o := outcome{
+		journeys: make([]journey, len(objects)), acyclic: order(moves),
+		sources: indexBy(moves, fromEnd), targets: indexBy(moves, toEnd),
+	}
+	byRank := make([]*move, len(moves)+1)
+	for _, m := range moves {
+		byRank[m.rank] = m
+	}
+	waiting := make([][]*journey, len(moves)+1)
+	enqueue := func(j *journey, after int) {
+		next := len(byRank)
+		o.sources.containing(exactly(j.at), func(m *move, _ bool) {
+			if m.rank > after {
+				next = min(next, m.rank)
+			}
+		})
+		if next < len(byRank) {
+			waiting[next] = append(waiting[next], j)
+		}
+	}
+	occupied := occupancy{}
+	for i, object := range objects {
+		o.journeys[i].at = object.State
+		if len(moves) > 0 {
+			occupied.add(object.State, 1)
+			enqueue(&o.journeys[i], 0)
+		}
+	}
+	for rank, m := range byRank {
+		free := slices.DeleteFunc(slices.Clone(waiting[rank]), func(j *journey) bool {
+			taken := occupied.bars(m, m.apply(j.at))
+			if taken {
+				j.blocked = append(j.blocked, m)
+			}
+			return taken
+		})
+		for _, j := range free {
+			occupied.add(j.at, -1)
+			j.at, j.hops = m.apply(j.at), append(j.hops, m)
+			occupied.add(j.at, 1)
+		}
+		for _, j := range waiting[rank] {
+			enqueue(j, rank)
+		}
+	}
+	return o
+}
+
+// occupancy counts the objects in each module instance, resource and resource instance.
+type occupancy map[string]int
+
+func containers(at Path) (module, resource, instance string) {
+	return at[:len(at)-1].String() + "/", at.WithKey(plan.Key{}).String() + "*", at.String()
+}
+
+func (o occupancy) add(at Path, n int) {
+	module, resource, instance := containers(at)
+	o[module] += n
+	o[resource] += n
+	o[instance] += n
+}
+
+// bars reports whether Terraform would skip the move, because the state has something where it leads.
+func (o occupancy) bars(m *move, target Path) bool {
+	module, resource, instance := containers(target)
+	if _, call := m.to.Last().Call(); call {
+		return o[module] > 0
+	}
+	return o[instance] > 0 || m.whole() && o[resource] > 0
+}
+
+// implied reports whether Terraform takes the object from x to x[0] or back by itself,
+// which it does for a resource that no moved block names.
+func (o outcome) implied(from, to Path) bool {
+	first := plan.IndexKey(0)
+	if !slices.Equal(from.WithKey(first), to) && !slices.Equal(from, to.WithKey(first)) ||
+		from.Last().Key.IsZero() == to.Last().Key.IsZero() {
+		return false
+	}
+	return !o.sources.names(from) && !o.targets.names(from)
+}
+
+// names reports whether some end is the resource at the path, or one of its instances.
+func (x *index) names(at Path) bool {
+	for step, child := range x.children {
+		if step.Name == at[0].Name && (len(at) == 1 || (step.any || step.Key == at[0].Key) && child.names(at[1:])) {
+			return true
+		}
+	}
+	return false
+}

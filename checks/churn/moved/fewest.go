@@ -1,0 +1,129 @@
+package moved
+
+import (
+	"slices"
+
+	"steadyplan/checks/plan"
+)
+
+// leap is a move between full addresses, before it is given a module to live in.
+type leap struct {
+	from, to Path
+	// objects are the indexes of those that it takes along.
+	objects []int
+}
+
+func (l leap) asMove() *move { return &move{statement: statement{from: l.from, to: l.to}} }
+
+// leaps returns the moves that take each object from where it is to where it belongs.
+// With broad set, whole modules and resources move at once where they can.
+func (s *State) leaps(at []Path, broad bool) []leap {
+	var leaps []leap
+	// A module moves in one round, and what was also renamed inside it in the next.
+	for {
+		round := s.round(at, broad)
+		if len(round) == 0 {
+			return leaps
+		}
+		for _, l := range round {
+			for _, i := range l.objects {
+				at[i] = l.asMove().apply(at[i])
+			}
+		}
+		leaps = append(leaps, round...)
+	}
+}
+
+func (s *State) round(at []Path, broad bool) []leap {
+	var leaps []leap
+	var inside map[string][]int
+	taken, refused := map[int]bool{}, map[[2]string]bool{}
+	for i, object := range s.Objects {
+		if object.Want == nil || taken[i] || slices.Equal(at[i], object.Want) {
+			continue
+		}
+		chosen := leap{from: at[i], to: object.Want, objects: []int{i}}
+		if broad && inside == nil {
+			inside = contents(at)
+		}
+		for _, wide := range widerLeaps(at[i], object.Want) {
+			id := [2]string{wide.from.String(), wide.to.String()}
+			if !broad || refused[id] {
+				continue
+			}
+			suffix := ""
+			if wide.asMove().whole() {
+				suffix = "*"
+			}
+			wide.objects = inside[id[0]+suffix]
+			if len(inside[id[1]+suffix]) == 0 && !slices.ContainsFunc(wide.objects, func(i int) bool { return taken[i] }) && s.suits(wide, at) {
+				chosen = wide
+				break
+			}
+			refused[id] = true
+		}
+		for _, moved := range chosen.objects {
+			taken[moved] = true
+		}
+		leaps = append(leaps, chosen)
+	}
+	return leaps
+}
+
+// contents lists the objects in each instance and, marked with a star, in each block.
+func contents(at []Path) map[string][]int {
+	inside := map[string][]int{}
+	for i, path := range at {
+		for depth := range path {
+			instance, block := path[:depth+1].String(), path[:depth+1].WithKey(plan.Key{}).String()+"*"
+			inside[instance], inside[block] = append(inside[instance], i), append(inside[block], i)
+		}
+	}
+	return inside
+}
+
+// widerLeaps returns the moves of enclosing blocks and modules that would take an object to its place, widest first.
+func widerLeaps(from, to Path) []leap {
+	var wider []leap
+	add := func(from, to Path) {
+		if from.Last().Key == to.Last().Key {
+			wider = append(wider, leap{from: from.WithKey(plan.Key{}), to: to.WithKey(plan.Key{})})
+		}
+		if _, call := from.Last().Call(); call {
+			wider = append(wider, leap{from: from, to: to})
+		}
+	}
+	shared := 0
+	for shared < min(len(from), len(to))-1 && from[len(from)-1-shared] == to[len(to)-1-shared] {
+		shared++
+	}
+	for ; shared >= 0; shared-- {
+		add(from[:len(from)-shared], to[:len(to)-shared])
+	}
+	return wider
+}
+
+// suits reports whether a wide move is right for everything that it takes along.
+func (s *State) suits(wide leap, at []Path) bool {
+	m := wide.asMove()
+	if s.declares(wide.from, m.whole()) {
+		return false
+	}
+	_, isModule := wide.from.Last().Call()
+	settled, strays := 0, 0
+	for _, i := range wide.objects {
+		switch landing, want := m.apply(at[i]), s.Objects[i].Want; {
+		case slices.Equal(landing, want):
+			settled++
+		case want == nil && s.takesIn(landing):
+			if s.declares(landing, false) {
+				strays++
+			}
+		case isModule && len(want) > len(wide.to) && slices.Equal(want[:len(wide.to)], landing[:len(wide.to)]) && !s.declares(landing, false):
+			// It is in the right module, and moves on from there.
+		default:
+			return false
+		}
+	}
+	return settled > strays
+}

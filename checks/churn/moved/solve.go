@@ -1,0 +1,203 @@
+package moved
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"steadyplan/checks/source"
+)
+
+// Problem asks for the moved blocks that serve several states at once.
+type Problem struct {
+	States []*State
+	// Base tells the blocks that this change adds from older ones. It may be nil.
+	Base *source.Repo
+	// Planned reports whether the states are all that use the module in a folder.
+	Planned func(dir string) bool
+}
+
+// strategy is one way to go about it. Each is tried on a model of Terraform's rules, and the first that holds is kept.
+type strategy struct {
+	// broad moves whole modules and resources; inward writes a block in the module that it is about, and not in the root.
+	broad, inward bool
+	// sweeping gives up every block that took a misplaced object anywhere, and not only those that are plainly wrong.
+	sweeping bool
+}
+
+var strategies = []strategy{
+	{broad: true, inward: true}, {broad: true}, {}, {broad: true, inward: true, sweeping: true}, {sweeping: true},
+}
+
+var errCrossesPackages = errors.New("moves in a downloaded module need Terraform 1.3")
+
+// Solve returns the changes to moved blocks after which every object is where it belongs.
+func Solve(problem Problem) ([]Change, error) {
+	var first error
+	for _, way := range strategies {
+		s := &solver{Problem: problem, strategy: way, dropped: map[identity]*revision{}, added: map[identity]*revision{}}
+		err := s.solve()
+		if err == nil {
+			return s.changes(), nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return nil, first
+}
+
+// revision is a statement to add or to drop, and the objects for whose sake.
+type revision struct {
+	statement
+	objects []*Object
+}
+
+type solver struct {
+	Problem
+	strategy
+	dropped, added       map[identity]*revision
+	droppings, additions []*revision
+	older                map[string]map[identity]bool
+}
+
+func (s *solver) solve() error {
+	for _, state := range s.States {
+		s.dropWrong(state)
+	}
+	for _, state := range s.States {
+		if err := s.addMissing(state); err != nil {
+			return err
+		}
+	}
+	for _, state := range s.States {
+		s.dropRivals(state)
+	}
+	for _, state := range s.States {
+		if err := state.check(movesIn(state.Root, s.revised)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *solver) kept(module *source.Module) []statement {
+	return slices.DeleteFunc(statementsOf(module), func(each statement) bool { return s.dropped[each.identity()] != nil })
+}
+
+func (s *solver) revised(module *source.Module) []statement {
+	statements := s.kept(module)
+	for _, addition := range s.additions {
+		if addition.module.Dir == module.Dir {
+			statements = append(statements, addition.statement)
+		}
+	}
+	return statements
+}
+
+// dropWrong gives up the blocks that Terraform skips for a misplaced object, and new ones that end at a wrong address.
+// An older block may have been applied elsewhere, so the object moves on from its target instead.
+func (s *solver) dropWrong(state *State) {
+	result := execute(movesIn(state.Root, statementsOf), state.Objects)
+	for i, j := range result.journeys {
+		object := &state.Objects[i]
+		if state.arrives(*object, j.at, result) {
+			continue
+		}
+		for _, m := range j.blocked {
+			s.drop(m.statement, object)
+		}
+		for n, m := range j.hops {
+			final := n == len(j.hops)-1
+			if s.sweeping || final && s.isNew(m.statement) && (!m.whole() || !state.declares(slices.Concat(j.at[:len(m.within)], m.to), true)) {
+				s.drop(m.statement, object)
+			}
+		}
+	}
+}
+
+func (s *solver) addMissing(state *State) error {
+	result := execute(movesIn(state.Root, s.kept), state.Objects)
+	at := make([]Path, len(state.Objects))
+	// Naming a resource in a block ends the move that Terraform would have made for it unasked.
+	named := map[string]bool{}
+	for i, object := range state.Objects {
+		if at[i] = result.journeys[i].at; object.Want != nil && !state.arrives(object, at[i], result) {
+			named[at[i].Static()], named[object.Want.Static()] = true, true
+		}
+	}
+	for i, object := range state.Objects {
+		switch {
+		case object.Want != nil && !named[at[i].Static()] && state.arrives(object, at[i], result):
+			at[i] = object.Want
+		case slices.Equal(at[i], object.State) && state.movedUnseen(object):
+			at[i] = object.Planned
+		}
+	}
+	for _, l := range state.leaps(at, s.broad) {
+		if !state.Root.Plan.AtLeast(1, 3) && (entersDownload(state.Root, l.from) || entersDownload(state.Root, l.to)) {
+			return errCrossesPackages
+		}
+		proposal := s.place(state.Root, l)
+		addition := note(s.added, &s.additions, proposal)
+		for _, i := range l.objects {
+			addition.objects = append(addition.objects, &state.Objects[i])
+		}
+	}
+	return nil
+}
+
+// dropRivals gives up the written blocks that share an end with a new one, such as one with a mistyped source.
+func (s *solver) dropRivals(state *State) {
+	moves := movesIn(state.Root, s.revised)
+	result := outcome{sources: indexBy(moves, fromEnd), targets: indexBy(moves, toEnd)}
+	for _, m := range moves {
+		if m.block != nil {
+			continue
+		}
+		for _, rival := range rivals(m, result) {
+			s.drop(rival.statement, s.added[m.identity()].objects...)
+		}
+	}
+}
+
+func (s *solver) drop(written statement, objects ...*Object) {
+	if written.block != nil && written.block.Editable() && (s.isNew(written) || s.Planned(written.module.Dir)) {
+		dropping := note(s.dropped, &s.droppings, written)
+		dropping.objects = append(dropping.objects, objects...)
+	}
+}
+
+func note(known map[identity]*revision, ordered *[]*revision, s statement) *revision {
+	id := s.identity()
+	if known[id] == nil {
+		known[id] = &revision{statement: s}
+		*ordered = append(*ordered, known[id])
+	}
+	return known[id]
+}
+
+// isNew reports whether no state can have been through the block.
+func (s *solver) isNew(written statement) bool {
+	dir := written.module.Dir
+	if s.Base == nil {
+		return s.Planned(dir)
+	}
+	if s.older == nil {
+		s.older = map[string]map[identity]bool{}
+	}
+	if s.older[dir] == nil {
+		s.older[dir] = map[identity]bool{}
+		for _, old := range statementsOf(s.Base.Module(dir)) {
+			s.older[dir][old.identity()] = true
+		}
+	}
+	return !s.older[dir][written.identity()]
+}
+
+func entersDownload(root *source.Root, at Path) bool {
+	blocks := at.Blocks(root)
+	if len(blocks) == 0 || len(blocks) == len(at) {
+		return false
+	}
+	_, local := blocks[len(blocks)-1].LocalSource()
+	return !local
+}
