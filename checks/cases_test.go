@@ -1,0 +1,251 @@
+package checks_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"steadyplan/checks"
+	"steadyplan/checks/config"
+	"steadyplan/checks/finding"
+	"steadyplan/checks/plan"
+)
+
+const casesDir = "../testdata/cases"
+
+// recorded is a case, as testdata/cases/README.md describes it.
+type recorded struct {
+	dir         string
+	Root        string
+	PlanArgs    []string `json:"plan_args"`
+	Blocks      bool
+	Expect      []expectation
+	Forbid      []string
+	Moves       *[]finding.Move
+	AfterFix    json.RawMessage `json:"after_fix"`
+	FixOptional bool            `json:"fix_optional"`
+}
+
+type expectation struct {
+	Rule, Address, File string
+	Line                int
+}
+
+func (e expectation) metBy(f finding.Finding) bool {
+	return f.Rule == e.Rule && (e.Address == "" || slices.Contains(f.Addresses, e.Address)) &&
+		(e.File == "" || f.File == e.File) && (e.Line == 0 || f.Line == e.Line)
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func loadCase(t *testing.T, name string) recorded {
+	t.Helper()
+	c := recorded{dir: path.Join(casesDir, name), Root: "."}
+	if err := json.Unmarshal(must(os.ReadFile(path.Join(c.dir, "case.json"))), &c); err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func (c recorded) request() checks.Request {
+	data, err := os.ReadFile(path.Join(c.dir, "plan.json"))
+	if err != nil {
+		data = must(os.ReadFile(path.Join(c.dir, "plan.log")))
+	}
+	p := must(plan.Read(bytes.NewReader(data), "plan.json"))[0]
+	p.Root = c.Root
+	for _, arg := range c.PlanArgs {
+		if file, ok := strings.CutPrefix(arg, "-var-file="); ok {
+			p.VarFiles = append(p.VarFiles, file)
+		}
+	}
+	request := checks.Request{Plans: []*plan.Plan{p}, Head: os.DirFS(path.Join(c.dir, "head")), Config: config.Default()}
+	if _, err := os.Stat(path.Join(c.dir, "base")); err == nil {
+		request.Base = os.DirFS(path.Join(c.dir, "base"))
+	}
+	return request
+}
+
+func forEachCase(t *testing.T, test func(*testing.T, recorded)) {
+	files := must(fs.Glob(os.DirFS(casesDir), "*/*/case.json"))
+	if len(files) == 0 {
+		t.Fatal("found no cases")
+	}
+	for _, file := range files {
+		t.Run(path.Dir(file), func(t *testing.T) { test(t, loadCase(t, path.Dir(file))) })
+	}
+}
+
+func fixesOf(report *checks.Report) []*finding.Fix {
+	var fixes []*finding.Fix
+	for _, f := range report.Findings {
+		if f.Fix != nil {
+			fixes = append(fixes, f.Fix)
+		}
+	}
+	return fixes
+}
+
+func TestCasesGiveTheirFindings(t *testing.T) {
+	forEachCase(t, func(t *testing.T, c recorded) {
+		report := checks.Run(c.request())
+		if report.Blocks() != c.Blocks || len(report.Problems) > 0 {
+			t.Errorf("blocks is %t, want %t; problems: %v", report.Blocks(), c.Blocks, report.Problems)
+		}
+		for _, wanted := range c.Expect {
+			if !slices.ContainsFunc(report.Findings, wanted.metBy) {
+				t.Errorf("missed %+v", wanted)
+			}
+		}
+		var moves []finding.Move
+		for _, f := range report.Findings {
+			if slices.Contains(c.Forbid, f.Rule) {
+				t.Errorf("false %s: %s", f.Rule, f.Summary)
+			}
+			for _, move := range f.Moves {
+				if !slices.Contains(moves, move) {
+					moves = append(moves, move)
+				}
+			}
+		}
+		byOrigin := cmpopts.SortSlices(func(a, b finding.Move) bool { return a.From < b.From })
+		if c.Moves != nil {
+			if diff := cmp.Diff(*c.Moves, moves, byOrigin, cmpopts.EquateEmpty()); diff != "" {
+				t.Errorf("moves (-want +got):\n%s", diff)
+			}
+		}
+		if c.AfterFix != nil && !c.FixOptional && len(fixesOf(report)) == 0 {
+			t.Error("no fix is offered")
+		}
+	})
+}
+
+func TestFixesApplyTogetherAndOnlyOnce(t *testing.T) {
+	forEachCase(t, func(t *testing.T, c recorded) {
+		request := c.request()
+		files := must(finding.Apply(request.Head, fixesOf(checks.Run(request))...))
+		if len(files) == 0 {
+			return
+		}
+		fixed := t.TempDir()
+		if err := os.CopyFS(fixed, request.Head); err != nil {
+			t.Fatal(err)
+		}
+		for name, text := range files {
+			if old, _ := fs.ReadFile(request.Head, name); bytes.Equal(hclwrite.Format(old), old) && !bytes.Equal(hclwrite.Format(text), text) {
+				t.Errorf("the fix leaves %s unformatted:\n%s", name, text)
+			}
+			if err := os.WriteFile(path.Join(fixed, name), text, 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		request.Head = os.DirFS(fixed)
+		if again := must(finding.Apply(request.Head, fixesOf(checks.Run(request))...)); len(again) > 0 {
+			t.Errorf("a second run changes %v", slices.Sorted(maps.Keys(again)))
+		}
+	})
+}
+
+// gist is what must not depend on how the plan and the source are handed over.
+func gist(report *checks.Report) []string {
+	var lines []string
+	for _, f := range report.Findings {
+		patch := ""
+		if f.Fix != nil {
+			patch = f.Fix.Patch
+		}
+		lines = append(lines, string(must(json.Marshal([]any{f.ID, f.Rule, f.Severity, f.Location, patch}))))
+	}
+	return lines
+}
+
+func TestTheRootIsInferred(t *testing.T) {
+	forEachCase(t, func(t *testing.T, c recorded) {
+		request := c.request()
+		request.Plans[0].Root = ""
+		got := checks.Run(request).Plans[0].Root
+		// A log has no configuration, so it may fit several roots.
+		if got != c.Root && (got != "" || request.Plans[0].Config != nil) {
+			t.Errorf("inferred %q, want %q", got, c.Root)
+		}
+	})
+}
+
+func TestWithoutSourceNothingSoundIsBlocked(t *testing.T) {
+	forEachCase(t, func(t *testing.T, c recorded) {
+		request := c.request()
+		request.Head, request.Base = nil, nil
+		report := checks.Run(request)
+		if report.Blocks() && !c.Blocks || len(report.Problems) > 0 {
+			t.Errorf("blocks is %t; problems: %v", report.Blocks(), report.Problems)
+		}
+		for _, f := range report.Findings {
+			if f.Fix != nil {
+				t.Errorf("%s has a fix", f.Rule)
+			}
+		}
+	})
+}
+
+func TestSourceFromWindowsGetsTheSameFindings(t *testing.T) {
+	forEachCase(t, func(t *testing.T, c recorded) {
+		request := c.request()
+		want := checks.Run(request)
+		request.Head, request.Base = fromWindows(request.Head), fromWindows(request.Base)
+		got := checks.Run(request)
+		for name, text := range must(finding.Apply(request.Head, fixesOf(got)...)) {
+			_, missing := fs.Stat(request.Head, name)
+			if missing == nil && (bytes.Count(text, []byte("\n")) != bytes.Count(text, []byte("\r\n")) || !bytes.HasPrefix(text, []byte(byteOrderMark))) {
+				t.Errorf("the fix changes the line ends or the byte order mark of %s:\n%q", name, text)
+			}
+		}
+		for _, fix := range append(fixesOf(want), fixesOf(got)...) {
+			fix.Patch = "offered"
+		}
+		if diff := cmp.Diff(gist(want), gist(got)); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
+const byteOrderMark = "\xef\xbb\xbf"
+
+// fromWindows gives HCL files CRLF, a byte order mark, tabs and no final line break.
+func fromWindows(fsys fs.FS) fs.FS {
+	if fsys == nil {
+		return nil
+	}
+	changed := fstest.MapFS{}
+	_ = fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, _ error) error {
+		if entry.IsDir() {
+			return nil
+		}
+		text := string(must(fs.ReadFile(fsys, name)))
+		// A heredoc's line ends are part of its value.
+		if ending := path.Ext(name); (ending == ".tf" || ending == ".tfvars") && strings.Count(text, "\n") > 1 {
+			if !strings.Contains(text, "<<") {
+				text = strings.TrimSuffix(strings.ReplaceAll(text, "\n  ", "\n\t"), "\n")
+			}
+			text = byteOrderMark + strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n"), "\n", "\r\n")
+		}
+		changed[name] = &fstest.MapFile{Data: []byte(text)}
+		return nil
+	})
+	return changed
+}
