@@ -50,6 +50,7 @@ functions:
     # An attempt has five minutes, and then has to report its failure.
     timeout: 360
     ephemeralStorageSize: 2048
+    recursiveLoop: Allow
     environment:
       STEADYPLAN_FUNCTION: worker
       STEADYPLAN_GITHUB_API_URL: ${param:githubApiUrl, 'https://api.github.com'}
@@ -64,6 +65,8 @@ functions:
     role: TimerRole
     memorySize: 128
     timeout: 10
+    # Lambda would take a long wait, made of 15-minute hops, for a runaway loop, and cut it off after 16.
+    recursiveLoop: Allow
     environment:
       STEADYPLAN_FUNCTION: timer
     events:
