@@ -1,0 +1,40 @@
+package provider
+
+import (
+	_ "embed" // For the table.
+	"strings"
+)
+
+//go:embed data.tsv
+var dataTable string
+
+// Store describes a type whose objects hold data that their configuration cannot bring back.
+type Store struct {
+	// Noun is what such an object is called, such as bucket.
+	Noun string
+	// Unless lists the settings under which destroying an object loses nothing.
+	Unless []Condition
+}
+
+// Condition holds when an attribute has the value or, if Value is empty, is set at all.
+type Condition struct{ Attribute, Value string }
+
+// abandoning are the ways in which providers let go of an object without deleting it.
+var abandoning = []Condition{{"deletion_policy", "ABANDON"}, {"skip_destroy", "true"}, {"archive_on_destroy", "true"}}
+
+// HoldsData reports whether destroying an object of the type can lose data. It says no for a type that it does not know.
+func HoldsData(resourceType string) (Store, bool) {
+	columns, found := row(dataTable, resourceType)
+	if !found && strings.HasPrefix(resourceType, "kubernetes_") {
+		columns, found = row(dataTable, strings.TrimSuffix(resourceType, "_v1"))
+	}
+	if !found {
+		return Store{}, false
+	}
+	store := Store{Noun: columns[0], Unless: append([]Condition(nil), abandoning...)}
+	for _, condition := range column(columns, 1) {
+		attribute, value, _ := strings.Cut(condition, "=")
+		store.Unless = append(store.Unless, Condition{attribute, value})
+	}
+	return store, true
+}
