@@ -3,7 +3,10 @@ package checks
 import (
 	"cmp"
 	"io/fs"
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"steadyplan/checks/finding"
 )
@@ -40,6 +43,26 @@ func (r *review) withholdStaleFixes() {
 		}
 	}
 }
+
+// withholdFromOtherUnits takes away a fix that speaks of instance keys, in a module that several Terragrunt units plan.
+// Their inputs are not read, so the same keys may stand for other objects there.
+func (r *review) withholdFromOtherUnits() {
+	for i := range r.findings {
+		f := &r.findings[i]
+		keyed := len(f.Keys) > 0 || f.Rule == "index-shift" || f.Rule == "positional-key" ||
+			slices.ContainsFunc(f.Moves, func(move finding.Move) bool { return keysOf(move.From) != keysOf(move.To) })
+		if f.Fix == nil || !keyed {
+			continue
+		}
+		if slices.ContainsFunc(f.Fix.Edits, func(edit finding.Edit) bool { return len(r.HeadRepo.Units(path.Dir(edit.File))) > 1 }) {
+			withhold(f, "other Terragrunt units plan the same module with other inputs.")
+		}
+	}
+}
+
+var instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"])*")\]`)
+
+func keysOf(address string) string { return strings.Join(instanceKey.FindAllString(address, -1), "") }
 
 func withhold(f *finding.Finding, reason string) {
 	f.Fix = nil

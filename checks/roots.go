@@ -25,10 +25,19 @@ func inferRoot(repo *source.Repo, p *plan.Plan) string {
 	} else {
 		candidates = holdingTheErrors(repo, p)
 	}
-	if candidates = best(candidates, func(dir string) int { return nameScore(dir, p.Origin) }); len(candidates) == 1 {
-		return candidates[0]
+	if candidates = best(candidates, func(dir string) int { return nameScore(dir, p.Origin) }); len(candidates) != 1 {
+		return ""
 	}
-	return ""
+	// A module that Terragrunt plans is not the root: one of its units is.
+	units := slices.DeleteFunc(slices.Clone(repo.Units(candidates[0])), func(unit string) bool { return repo.ModuleOf(unit) != candidates[0] })
+	switch units = best(units, func(dir string) int { return nameScore(dir, p.Origin) }); len(units) {
+	case 0:
+		return candidates[0]
+	case 1:
+		return units[0]
+	default:
+		return ""
+	}
 }
 
 // configuredAlike returns the folders that are most like the plan's configuration.

@@ -49,6 +49,8 @@ func Run(request Request) *Report {
 		own := *given
 		reviews[i] = &review{Input: rule.Input{Plan: &own, Matches: &match.Result{}, HeadRepo: head, BaseRepo: base}}
 	}
+	inParallel(reviews, (*review).findRoot)
+	reviews = joinLogs(reviews)
 	inParallel(reviews, (*review).prepare)
 	introduce(reviews)
 
@@ -98,18 +100,37 @@ func (r *review) guard(what string, work func()) {
 	work()
 }
 
+func (r *review) findRoot() {
+	if r.Plan.Root == "" {
+		r.Plan.Root = inferRoot(r.HeadRepo, r.Plan)
+	}
+}
+
+// joinLogs makes one plan of a saved plan that failed, which has the changes, and its log, which has the errors.
+func joinLogs(reviews []*review) []*review {
+	all := slices.Clone(reviews)
+	return slices.DeleteFunc(reviews, func(log *review) bool {
+		if log.Plan.Root == "" || len(log.Plan.Diagnostics) == 0 || log.Plan.Config != nil {
+			return false
+		}
+		for _, other := range all {
+			if p := other.Plan; p.Failed && len(p.Diagnostics) == 0 && p.Root == log.Plan.Root && p.Label == log.Plan.Label {
+				p.Diagnostics, p.Downloaded = log.Plan.Diagnostics, log.Plan.Downloaded
+				return true
+			}
+		}
+		return false
+	})
+}
+
 func (r *review) prepare() {
 	p := r.Plan
 	r.summary = PlanSummary{
 		Root: p.Root, Label: p.Label, Origin: p.Origin, Counts: p.Counts(), Time: p.Time, Failed: p.Failed, Incomplete: p.Incomplete,
 	}
-	if p.Root == "" {
-		p.Root = inferRoot(r.HeadRepo, p)
-		r.summary.Root = p.Root
-	}
 	if p.Root != "" {
 		r.summary.Folders = r.HeadRepo.Uses(p.Root)
-		r.Head = r.HeadRepo.Root(p.Root, p)
+		r.Head = r.HeadRepo.Root(r.HeadRepo.ModuleOf(p.Root), p)
 		r.Base = r.Head.In(r.BaseRepo)
 	}
 	r.Matches = match.Compute(p, r.Head, r.Base)
@@ -138,6 +159,7 @@ func (r *review) check(rules []*rule.Rule, settings config.Config) {
 	}
 	r.findings = dropExplained(r.findings)
 	r.withholdStaleFixes()
+	r.withholdFromOtherUnits()
 	shareMoveFixes(r.findings)
 	r.findings = configured(r.findings, settings, r.Plan)
 }

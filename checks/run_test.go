@@ -156,3 +156,41 @@ func TestInferringAmongTwinRoots(t *testing.T) {
 		}
 	}
 }
+
+func TestASavedPlanAndItsLogAreOnePlan(t *testing.T) {
+	saved := planOf("a", "delete")
+	saved.Failed = true
+	log := &plan.Plan{Root: "a", Failed: true, Diagnostics: []plan.Diagnostic{{Summary: "Instance cannot be destroyed"}}}
+	report := checks.Run(checks.Request{Plans: []*plan.Plan{log, saved}})
+	failures := slices.DeleteFunc(report.Findings, func(f finding.Finding) bool { return f.Rule != "plan-failed" })
+	if len(report.Plans) != 1 || report.Plans[0].Delete != 1 || len(failures) != 1 {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestTerragruntUnitsShareTheirModule(t *testing.T) {
+	head := filesOf(map[string]string{
+		"live/dev/terragrunt.hcl":  `terraform { source = "../../modules//db" }`,
+		"live/prod/terragrunt.hcl": `terraform { source = "${get_repo_root()}/modules/db" }`,
+		"modules/db/main.tf":       `resource "db" "main" {}`,
+	})
+	moving := func(from, to string) finding.Finding {
+		fix := &finding.Fix{Edits: []finding.Edit{{File: "modules/db/main.tf", Text: "# " + from + "\n"}}}
+		return finding.Finding{Subject: from, Moves: []finding.Move{{From: from, To: to}}, Fix: fix}
+	}
+	p := planOf("", "create")
+	p.Origin = "tfplan-prod/plan.json"
+	p.Config = &tfjson.Config{RootModule: &tfjson.ConfigModule{Resources: []*tfjson.ConfigResource{{Address: "db.main"}}}}
+	report := checks.Run(checks.Request{
+		Plans: []*plan.Plan{p}, Head: head,
+		Rules: []*rule.Rule{reporting("missing-move", moving("db.old[0]", "db.new[0]"), moving("db.x[0]", `db.x["a"]`))},
+	})
+	if diff := cmp.Diff([]string{"live/prod", "modules/db"}, report.Plans[0].Folders); diff != "" {
+		t.Error(diff)
+	}
+	for _, f := range report.Findings {
+		if (f.Fix != nil) != (f.Subject == "db.old[0]") {
+			t.Errorf("%s: the fix is %v", f.Subject, f.Fix)
+		}
+	}
+}

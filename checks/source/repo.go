@@ -31,6 +31,7 @@ type Repo struct {
 	modules memo[moduleKey, *Module]
 	dirs    func() []string
 	callers func() map[string][]*Block
+	units   func() map[string][]string
 
 	mu       sync.Mutex
 	sizes    map[string]int
@@ -44,7 +45,8 @@ func NewRepo(fsys fs.FS) *Repo {
 		return nil
 	}
 	r := &Repo{fsys: fsys, sizes: map[string]int{}, refusals: map[string]bool{}}
-	r.dirs = sync.OnceValue(r.findDirs)
+	r.dirs = sync.OnceValue(func() []string { return r.foldersWith(IsConfig) })
+	r.units = sync.OnceValue(r.findUnits)
 	r.callers = sync.OnceValue(r.findCallers)
 	return r
 }
@@ -148,7 +150,7 @@ func (r *Repo) Dirs() []string {
 	return r.dirs()
 }
 
-func (r *Repo) findDirs() []string {
+func (r *Repo) foldersWith(wanted func(name string) bool) []string {
 	found := map[string]bool{}
 	// A folder that cannot be listed is refused when a plan turns out to need it.
 	_ = fs.WalkDir(r.fsys, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -156,7 +158,7 @@ func (r *Repo) findDirs() []string {
 		case err != nil:
 		case entry.IsDir() && slices.Contains([]string{".git", ".terraform", ".terragrunt-cache", "node_modules"}, entry.Name()):
 			return fs.SkipDir
-		case !entry.IsDir() && IsConfig(name):
+		case !entry.IsDir() && wanted(name):
 			found[path.Dir(name)] = true
 		}
 		return nil
@@ -184,13 +186,19 @@ func (r *Repo) findCallers() map[string][]*Block {
 	return callers
 }
 
-// Uses returns the folder and, in order, every local module that it calls, directly or not.
+// Uses returns, in order, the folder and every local module that it calls or plans, directly or not.
 func (r *Repo) Uses(dir string) []string {
+	used := append(r.walkCalls(r.ModuleOf(dir), r.refuse), dir)
+	slices.Sort(used)
+	return slices.Compact(used)
+}
+
+func (r *Repo) walkCalls(dir string, refuse func(error)) []string {
 	seen := map[string]bool{}
 	var visit func(dir string, stack []string)
 	visit = func(dir string, stack []string) {
 		if slices.Contains(stack, dir) {
-			r.refuse(fmt.Errorf("modules call each other in a cycle: %s", strings.Join(append(stack, dir), " → ")))
+			refuse(fmt.Errorf("modules call each other in a cycle: %s", strings.Join(append(stack, dir), " → ")))
 		}
 		if seen[dir] {
 			return
@@ -200,7 +208,7 @@ func (r *Repo) Uses(dir string) []string {
 			if target, local := call.LocalSource(); local {
 				visit(target, append(slices.Clip(stack), dir))
 			} else if isLocalPath(call.Source()) {
-				r.refuse(fmt.Errorf("%s:%d: the module's source is outside the repository", call.File.Path, call.Range.Start.Line))
+				refuse(fmt.Errorf("%s:%d: the module's source is outside the repository", call.File.Path, call.Range.Start.Line))
 			}
 		}
 	}
