@@ -1,0 +1,1 @@
+conda goreleaser goreleaser=2.11.2

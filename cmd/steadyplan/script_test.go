@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"steadyplan/internal/need"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"steadyplan": main})
+}
+
+func runScripts(t *testing.T, dir string) {
+	t.Helper()
+	repository, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: dir,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("REPOSITORY", repository)
+			env.Setenv("CHECKPOINT_DISABLE", "1")
+			for _, role := range []string{"AUTHOR", "COMMITTER"} {
+				env.Setenv("GIT_"+role+"_NAME", "author")
+				env.Setenv("GIT_"+role+"_EMAIL", "author@example.com")
+			}
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// case NAME copies a recorded case into the working folder.
+			"case": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(os.CopyFS(ts.MkAbs("."), os.DirFS(filepath.Join(repository, "testdata", "cases", args[0]))))
+			},
+			// exits STATUS PROGRAM ARGS... asks for that very exit status.
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				status := 0
+				if err := ts.Exec(args[1], args[2:]...); err != nil {
+					_, err = fmt.Sscanf(err.Error(), "exit status %d", &status)
+					ts.Check(err)
+				}
+				if strconv.Itoa(status) != args[0] {
+					ts.Fatalf("exit status %d, want %s", status, args[0])
+				}
+			},
+		},
+	})
+}
+
+func TestCommandLine(t *testing.T) { runScripts(t, "testdata/script") }
+
+func TestWithGit(t *testing.T) {
+	need.Program(t, "git")
+	runScripts(t, "testdata/git")
+}
+
+func TestWithTerraform(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs Terraform")
+	}
+	for _, program := range []string{"terraform", "tofu", "git", "bash"} {
+		need.Program(t, program)
+	}
+	runScripts(t, "testdata/terraform")
+}

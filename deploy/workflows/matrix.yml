@@ -1,0 +1,29 @@
+# Plans several root modules, each in its own job.
+# Copy it to .github/workflows/plan.yml, add your cloud's credentials, and point the last step at your copy of steadyplan.
+name: plan
+on:
+  pull_request:
+  merge_group:
+permissions:
+  contents: read
+jobs:
+  plan:
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false # One root's failure must not cancel the other plans.
+      matrix:
+        root: [envs/dev, envs/prod]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: hashicorp/setup-terraform@v3
+        with:
+          terraform_wrapper: false
+      - name: Plan
+        shell: bash # Sets pipefail, so that tee hides no failure.
+        working-directory: ${{ matrix.root }}
+        run: |
+          { terraform init -input=false -no-color && terraform plan -input=false -no-color -out=tfplan; } 2>&1 | tee plan.log
+      - if: ${{ !cancelled() }} # A failed plan's log is reviewed too.
+        uses: YOUR-ORG/steadyplan/deploy/action@main
+        with:
+          root: ${{ matrix.root }}

@@ -1,0 +1,22 @@
+# Plans the root module at the top of the repository.
+# Copy it to .github/workflows/plan.yml, add your cloud's credentials, and point the last step at your copy of steadyplan.
+name: plan
+on:
+  pull_request:
+  merge_group:
+permissions:
+  contents: read
+jobs:
+  plan:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: hashicorp/setup-terraform@v3
+        with:
+          terraform_wrapper: false
+      - name: Plan
+        shell: bash # Sets pipefail, so that tee hides no failure.
+        run: |
+          { terraform init -input=false -no-color && terraform plan -input=false -no-color -out=tfplan; } 2>&1 | tee plan.log
+      - if: ${{ !cancelled() }} # A failed plan's log is reviewed too.
+        uses: YOUR-ORG/steadyplan/deploy/action@main

@@ -1,0 +1,32 @@
+# Plans Terragrunt units, each in its own job, since the output of run --all names no unit.
+# Copy it to .github/workflows/plan.yml, add your cloud's credentials, and point the last step at your copy of steadyplan.
+name: plan
+on:
+  pull_request:
+  merge_group:
+permissions:
+  contents: read
+jobs:
+  plan:
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false # One root's failure must not cancel the other plans.
+      matrix:
+        root: [envs/dev, envs/prod]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: jdx/mise-action@v3
+        with:
+          tool_versions: |
+            opentofu 1.11.5
+            terragrunt 1.0.6
+      - name: Plan
+        shell: bash # Sets pipefail, so that tee hides no failure.
+        working-directory: ${{ matrix.root }}
+        run: |
+          { terragrunt init -input=false -no-color && terragrunt plan -input=false -no-color -out="$PWD/tfplan"; } 2>&1 | tee plan.log
+      - if: ${{ !cancelled() }} # A failed plan's log is reviewed too.
+        uses: YOUR-ORG/steadyplan/deploy/action@main
+        with:
+          root: ${{ matrix.root }}
+          tool: terragrunt
