@@ -2,6 +2,7 @@ package plan
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,28 +25,20 @@ func (d *decoder) finish() {
 			}
 		}
 	}
-	p.HoldsSecrets = slices.ContainsFunc(p.values(), func(v Value) bool { return holdsMarked(v.raw, v.sensitive) })
+	p.HoldsSecrets = p.holdsMarked()
 	if !p.Failed {
 		p.Incomplete = d.incomplete()
 	}
 }
 
-// values lists every value of the plan outside its configuration.
-func (p *Plan) values() []Value {
-	var values []Value
-	for _, change := range p.Changes {
-		if change.Before.sensitive != nil || change.After.sensitive != nil {
-			values = append(values, change.Before, change.After)
-		}
-	}
-	for _, source := range p.DataSources {
-		values = append(values, source.Value)
-	}
-	for _, variable := range p.Variables {
-		values = append(values, variable)
-	}
-	return values
+func (p *Plan) holdsMarked() bool {
+	return len(p.MarkedElsewhere) > 0 ||
+		slices.ContainsFunc(p.Changes, func(c *Change) bool { return c.Before.holdsMarked() || c.After.holdsMarked() }) ||
+		slices.ContainsFunc(p.DataSources, func(s DataSource) bool { return s.Value.holdsMarked() }) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(p.Variables)), Value.holdsMarked)
 }
+
+func (v Value) holdsMarked() bool { return holdsMarked(v.raw, v.sensitive) }
 
 func holdsMarked(raw, mask any) bool {
 	if mask == nil || mask == false {

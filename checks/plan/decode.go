@@ -87,7 +87,13 @@ func (d *decoder) section(name string) {
 		d.plan.Config = d.config()
 	case packKey:
 		d.packHeader()
-	case "planned_values", "applyable", "values", "lineage", "encrypted_data", "remote_plan_format":
+	case "planned_values":
+		d.plannedValues()
+	case "output_changes":
+		d.outputChanges()
+	case "resource_drift":
+		d.drift()
+	case "applyable", "values", "lineage", "encrypted_data", "remote_plan_format":
 		d.skip()
 	default:
 		d.skip()
@@ -143,6 +149,8 @@ func (d *decoder) variables() {
 			switch string(field) {
 			case "value":
 				variable.raw = d.value(d.raw())
+			case "unknown":
+				variable.unknown = d.mask(d.raw())
 			case "sensitive":
 				variable.sensitive = d.mask(d.raw())
 			default:

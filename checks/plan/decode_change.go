@@ -166,9 +166,12 @@ func (d *decoder) state() {
 			continue
 		}
 		for name := range d.members() {
-			if string(name) == "root_module" {
+			switch string(name) {
+			case "root_module":
 				d.stateModule()
-			} else {
+			case "outputs":
+				d.outputs()
+			default:
 				d.skip()
 			}
 		}

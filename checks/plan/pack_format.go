@@ -14,7 +14,7 @@ const (
 	packVersion = 1
 )
 
-var errRoot = errors.New("the root must be a clean path inside the repository, such as envs/prod or .")
+var errRoot = errors.New("the root must be a clean path inside the repository, such as envs/prod, or . for its top")
 
 // packHeader holds what Terraform's JSON does not say. docs/pack.md describes it.
 type packHeader struct {
@@ -39,8 +39,13 @@ type packedDiagnostic struct {
 	Context string `json:"context,omitempty"`
 }
 
-func validRoot(root string) bool {
-	return fs.ValidPath(root) && !strings.ContainsFunc(root, func(r rune) bool { return r == '\\' || unicode.IsControl(r) })
+// CheckRoot returns an error unless the root is a clean path that stays inside the repository.
+func CheckRoot(root string) error {
+	hasDrive := len(root) > 1 && root[1] == ':'
+	if !fs.ValidPath(root) || hasDrive || strings.ContainsFunc(root, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
+		return errRoot
+	}
+	return nil
 }
 
 func (d *decoder) packHeader() {
@@ -51,7 +56,7 @@ func (d *decoder) packHeader() {
 		d.fail(errNewerPack)
 	case err != nil || header.Version < 1:
 		d.fail(errMalformed)
-	case !validRoot(header.Root):
+	case CheckRoot(header.Root) != nil:
 		d.fail(errRoot)
 	}
 	p := d.plan

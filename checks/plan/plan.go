@@ -27,7 +27,7 @@ type Plan struct {
 	Packed   bool
 	// HoldsSecrets is set when marked values are in the file in clear text.
 	HoldsSecrets bool
-	// Incomplete says why the plan does not cover its root ("targeted", "refresh-only"), or is empty.
+	// Incomplete says why the plan does not cover its root ("targeted", "refresh-only", "deferred"), or is empty.
 	Incomplete string
 
 	// Failed is set for a failed plan's log and for a saved plan with errored: true.
@@ -42,11 +42,13 @@ type Plan struct {
 	DataSources []DataSource
 	// Variables are the root module's inputs.
 	Variables map[string]Value
-	// Config is nil for a log.
+	// MarkedElsewhere are the outputs and drifted objects that hold marked values. Only pack looks at them.
+	MarkedElsewhere []Value
+	// Config is nil for a log. None of its pointers is nil, but for CountExpression and ForEachExpression.
 	Config *tfjson.Config
 }
 
-// Diagnostic is one of Terraform's errors. Its texts are as logged, so they may quote secrets.
+// Diagnostic is one of Terraform's errors. Those of a Plan are Safe: they quote no value.
 type Diagnostic struct {
 	Summary string
 	Detail  string

@@ -52,6 +52,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newCheckCommand(),
 		newFixCommand(),
+		newPackCommand(),
 		newServeCommand(),
 		newExplainCommand(),
 		newVersionCommand(),

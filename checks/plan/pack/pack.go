@@ -1,0 +1,73 @@
+// Package pack takes the secrets out of a plan, and leaves what the rules need.
+//
+// It is part of the steadyplan program and is no public API.
+package pack
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
+	"strings"
+
+	"steadyplan/checks/plan"
+	"steadyplan/checks/provider"
+)
+
+// Result is a plan without its secrets.
+type Result struct {
+	Plan *plan.Plan
+	// Digests counts the distinct texts that were replaced.
+	Digests int
+	// MarkedKeys counts the marked values that stay readable, because they are in an instance's key.
+	MarkedKeys int
+}
+
+// Redact returns a copy of the plan in which every secret is a digest, under a key that is then forgotten.
+//
+// It walks the plan twice. The first walk learns which texts are secret and which are names, so that the second can
+// treat a text alike wherever it stands, and values that were equal still are.
+func Redact(p *plan.Plan) Result {
+	found := newSurvey(p)
+	walker{text: found.note, key: found.noteKey}.plan(p)
+	found.settle()
+
+	r := &redactor{survey: found, digester: newDigester(), scrubbed: map[string]string{}, shown: map[string]bool{}}
+	packed := walker{text: r.text, key: r.key}.plan(p)
+	packed.Packed, packed.HoldsSecrets, packed.MarkedElsewhere = true, false, nil
+	packed.Diagnostics, packed.Downloaded = nil, map[string][]byte{}
+	for _, diagnostic := range p.Diagnostics {
+		packed.Diagnostics = append(packed.Diagnostics, diagnostic.Safe())
+	}
+	for name, text := range p.Downloaded {
+		packed.Downloaded[name] = r.source(name, text)
+	}
+	return Result{Plan: packed, Digests: len(r.made), MarkedKeys: found.markedKeys}
+}
+
+type digester struct {
+	secretKey []byte
+	made      map[string]string
+}
+
+func newDigester() digester {
+	return digester{secretKey: []byte(rand.Text()), made: map[string]string{}}
+}
+
+// digest has only characters that mean nothing in JSON, HCL or a path, so it can stand inside a longer text.
+func (d digester) digest(text string) string {
+	if _, done := d.made[text]; !done {
+		mac := hmac.New(sha256.New, d.secretKey)
+		mac.Write([]byte(normalised(text)))
+		d.made[text] = plan.DigestPrefix + strings.ToLower(base32.StdEncoding.EncodeToString(mac.Sum(nil)[:15]))
+	}
+	return d.made[text]
+}
+
+// normalised removes the differences that provider.Same overlooks in any attribute, which a digest would make real.
+func normalised(text string) string {
+	if text = provider.Canonical(text); strings.HasSuffix(text, ".") || strings.HasSuffix(text, "\n") {
+		return text[:len(text)-1]
+	}
+	return text
+}
