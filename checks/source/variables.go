@@ -36,11 +36,12 @@ func (s *Scope) Variable(name string) cty.Value {
 		if value.IsNull() && Literal(variable.Argument("nullable")).RawEquals(cty.False) {
 			value = Literal(variable.Argument("default"))
 		}
-		return markIf(IsTrue(variable.Argument("sensitive")), conform(value, variable))
+		return markIf(IsTrue(variable.Argument("sensitive")), Conform(value, variable))
 	})
 }
 
-func conform(value cty.Value, variable *Block) (converted cty.Value) {
+// Conform converts a value as a variable would. It is unknown if the variable does not take it.
+func Conform(value cty.Value, variable *Block) (converted cty.Value) {
 	defer func() {
 		// Defaults.Apply panics on some marked values.
 		if recover() != nil {
@@ -107,7 +108,7 @@ func (r *Root) setFromOutside(name string) bool {
 		return variable != nil
 	}
 	planned, sensitive := Plain(r.Top.Variable(name))
-	return sensitive || !planned.RawEquals(conform(Literal(given.Expr), variable))
+	return sensitive || !planned.RawEquals(Conform(Literal(given.Expr), variable))
 }
 
 // Given returns where an input's value is written: the module call's argument, the last tfvars file that sets it,
