@@ -1,0 +1,152 @@
+package hub
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Comment is a comment on a pull request or on a line of its diff.
+type Comment struct {
+	ID      int64
+	Body    string
+	User    User
+	Created time.Time `json:"created_at"`
+	Updated time.Time `json:"updated_at"`
+	// Ours is set when the App wrote it.
+	Ours bool `json:"-"`
+}
+
+// Edited reports whether the comment has changed since it was posted. Any writer can edit anybody's comment.
+func (c Comment) Edited() bool { return !c.Created.IsZero() && c.Updated.After(c.Created) }
+
+// LineComment is a new comment on lines of the head. StartLine is 0 for a single line.
+type LineComment struct {
+	Path            string
+	StartLine, Line int
+	Body            string
+}
+
+// Comments lists a pull request's conversation, oldest first.
+func (r *Repo) Comments(ctx context.Context, pull int) ([]Comment, error) {
+	return r.comments(ctx, r.path("/issues/%d/comments", pull))
+}
+
+// LineComments lists the comments on a pull request's diff.
+func (r *Repo) LineComments(ctx context.Context, pull int) ([]Comment, error) {
+	return r.comments(ctx, r.path("/pulls/%d/comments", pull))
+}
+
+func (r *Repo) comments(ctx context.Context, path string) ([]Comment, error) {
+	login, err := r.app.Login(ctx)
+	if err != nil {
+		return nil, err
+	}
+	comments, err := list[Comment](ctx, r.client, path, nil)
+	for i := range comments {
+		comments[i].Ours = strings.EqualFold(comments[i].User.Login, login)
+	}
+	return comments, err
+}
+
+// PostComment adds to the conversation. After an error it may have landed, so look before posting again.
+func (r *Repo) PostComment(ctx context.Context, pull int, body string) error {
+	return r.write(ctx, http.MethodPost, r.path("/issues/%d/comments", pull), map[string]string{"body": body})
+}
+
+// EditComment rewrites a comment in the conversation.
+func (r *Repo) EditComment(ctx context.Context, id int64, body string) error {
+	return r.write(ctx, http.MethodPatch, r.path("/issues/comments/%d", id), map[string]string{"body": body})
+}
+
+// EditLineComment rewrites a comment on the diff.
+func (r *Repo) EditLineComment(ctx context.Context, id int64, body string) error {
+	return r.write(ctx, http.MethodPatch, r.path("/pulls/comments/%d", id), map[string]string{"body": body})
+}
+
+// React puts a reaction on a comment in the conversation.
+func (r *Repo) React(ctx context.Context, comment int64, reaction string) error {
+	return r.write(repeatable(ctx), http.MethodPost, r.path("/issues/comments/%d/reactions", comment), map[string]string{"content": reaction})
+}
+
+// PostReview posts comments on a commit's lines, all or none, with one notification.
+func (r *Repo) PostReview(ctx context.Context, pull int, sha, body string, comments []LineComment) error {
+	drafts := make([]map[string]any, len(comments))
+	for i, comment := range comments {
+		drafts[i] = map[string]any{"path": comment.Path, "body": comment.Body, "line": comment.Line, "side": "RIGHT"}
+		if comment.StartLine != 0 {
+			drafts[i]["start_line"], drafts[i]["start_side"] = comment.StartLine, "RIGHT"
+		}
+	}
+	return r.write(ctx, http.MethodPost, r.path("/pulls/%d/reviews", pull),
+		map[string]any{"commit_id": sha, "event": "COMMENT", "body": body, "comments": drafts})
+}
+
+// SetResolved resolves or reopens the threads that start with these line comments. It needs contents: write.
+func (r *Repo) SetResolved(ctx context.Context, pull int, comments []int64, resolved bool) error {
+	if len(comments) == 0 {
+		return nil
+	}
+	mutation := `mutation($input: ResolveReviewThreadInput!) { resolveReviewThread(input: $input) { thread { id } } }`
+	if !resolved {
+		mutation = `mutation($input: UnresolveReviewThreadInput!) { unresolveReviewThread(input: $input) { thread { id } } }`
+	}
+	threads, err := r.threads(ctx, pull)
+	if err != nil {
+		return err
+	}
+	for _, thread := range threads {
+		if first := thread.Comments.Nodes; thread.IsResolved != resolved && len(first) > 0 && slices.Contains(comments, first[0].DatabaseID) {
+			if err := r.graphQL(repeatable(ctx), mutation, map[string]any{"input": map[string]string{"threadId": thread.ID}}, nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+type thread struct {
+	ID         string
+	IsResolved bool
+	Comments   struct{ Nodes []struct{ DatabaseID int64 } }
+}
+
+func (r *Repo) threads(ctx context.Context, pull int) ([]thread, error) {
+	const query = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      reviewThreads(first: 100, after: $after) {
+        nodes { id isResolved comments(first: 1) { nodes { databaseId } } }
+        pageInfo { hasNextPage endCursor }
+      }
+    }
+  }
+}`
+	var all []thread
+	variables := map[string]any{"owner": r.owner, "name": r.name, "number": pull}
+	for {
+		var data struct {
+			Repository struct {
+				PullRequest struct {
+					ReviewThreads struct {
+						Nodes    []thread
+						PageInfo struct {
+							HasNextPage bool
+							EndCursor   string
+						}
+					}
+				}
+			}
+		}
+		if err := r.graphQL(ctx, query, variables, &data); err != nil {
+			return nil, err
+		}
+		page := data.Repository.PullRequest.ReviewThreads
+		if all = append(all, page.Nodes...); !page.PageInfo.HasNextPage || variables["after"] == page.PageInfo.EndCursor {
+			return all, nil
+		}
+		variables["after"] = page.PageInfo.EndCursor
+	}
+}
