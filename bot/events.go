@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"steadyplan/bot/command"
+	"steadyplan/bot/marker"
 )
 
 type account struct{ Login, Type string }
@@ -25,9 +26,10 @@ type commitRef struct {
 	HeadBranch     string     `json:"head_branch"`
 	HeadRepository repository `json:"head_repository"`
 	Event          string
-	Name           string
-	ExternalID     string `json:"external_id"`
-	PullRequests   []struct {
+	Suite          struct {
+		HeadBranch string `json:"head_branch"`
+	} `json:"check_suite"`
+	PullRequests []struct {
 		Number int
 		Base   struct{ Repo repository }
 	} `json:"pull_requests"`
@@ -41,9 +43,16 @@ type event struct {
 	Sender       account
 
 	Number      int
-	PullRequest struct{ Number int } `json:"pull_request"`
-	Changes     struct{ Base *struct{} }
-	Issue       struct {
+	Before      string
+	PullRequest struct {
+		Number int
+		Head   struct{ SHA string }
+	} `json:"pull_request"`
+	Changes struct {
+		Base *struct{}
+		Body struct{ From string }
+	}
+	Issue struct {
 		Number      int
 		PullRequest *struct{} `json:"pull_request"`
 	}
@@ -108,7 +117,7 @@ func (e *event) pullRequestJobs() []Job {
 	if !rebased && !slices.Contains([]string{"opened", "reopened", "synchronize", "ready_for_review", "closed"}, e.Action) {
 		return nil
 	}
-	return []Job{{Kind: Review, Pull: cmp.Or(e.PullRequest.Number, e.Number)}}
+	return []Job{{Kind: Review, Pull: cmp.Or(e.PullRequest.Number, e.Number), SHA: e.PullRequest.Head.SHA, Before: e.Before}}
 }
 
 func (e *event) workflowRunJobs() []Job {
@@ -119,7 +128,7 @@ func (e *event) workflowRunJobs() []Job {
 	var jobs []Job
 	for _, pull := range run.PullRequests {
 		if pull.Number > 0 && pull.Base.Repo.ID == e.Repository.ID {
-			jobs = append(jobs, Job{Kind: Review, Pull: pull.Number})
+			jobs = append(jobs, Job{Kind: Review, Pull: pull.Number, SHA: run.HeadSHA})
 		}
 	}
 	if jobs != nil {
@@ -131,7 +140,17 @@ func (e *event) workflowRunJobs() []Job {
 }
 
 func (e *event) commentJobs() []Job {
-	if e.Action != "created" || e.Issue.PullRequest == nil || e.Sender.Type == "Bot" || e.Comment.User.Type == "Bot" {
+	if e.Issue.PullRequest == nil {
+		return nil
+	}
+	if e.Action != "created" {
+		// Editing or deleting the bot's reply takes an acceptance back.
+		if marker.ParseComment(e.Comment.Body).Accepted != nil || marker.ParseComment(e.Changes.Body.From).Accepted != nil {
+			return []Job{{Kind: Review, Pull: e.Issue.Number}}
+		}
+		return nil
+	}
+	if e.Sender.Type == "Bot" || e.Comment.User.Type == "Bot" {
 		return nil
 	}
 	given, ok := command.Parse(e.Comment.Body)
@@ -142,11 +161,11 @@ func (e *event) commentJobs() []Job {
 }
 
 func (e *event) checkRunJobs() []Job {
-	job := Job{SHA: e.CheckRun.HeadSHA}
+	job := Job{SHA: e.CheckRun.HeadSHA, Branch: e.CheckRun.Suite.HeadBranch}
 	switch {
 	case e.Action == "rerequested":
 		job.Kind = Rerun
-	case e.Action == "requested_action" && e.RequestedAction.Identifier == "apply-fixes":
+	case e.Action == "requested_action" && e.RequestedAction.Identifier == applyFixesButton.Identifier:
 		job.Kind = ApplyFixes
 	default:
 		return nil

@@ -23,7 +23,7 @@ const (
 	ReviewGroup Kind = "review-group"
 	// Comment obeys a command in a comment.
 	Comment Kind = "comment"
-	// Rerun answers one of the Re-run buttons.
+	// Rerun reads the plans again into a new check run, for /recheck or one of the Re-run buttons.
 	Rerun Kind = "rerun"
 	// ApplyFixes answers the check run's button.
 	ApplyFixes Kind = "apply-fixes"
@@ -39,8 +39,10 @@ type Job struct {
 	Repository   string `json:"repository"`
 
 	// Pull is 0 when the event names only a commit.
-	Pull int    `json:"pull,omitempty"`
-	SHA  string `json:"sha,omitempty"`
+	Pull int `json:"pull,omitempty"`
+	// SHA is the head as the event knew it, and Before the head that a push replaced.
+	SHA    string `json:"sha,omitempty"`
+	Before string `json:"before,omitempty"`
 	// HeadOwner and Branch say where SHA was pushed.
 	HeadOwner string `json:"head_owner,omitempty"`
 	Branch    string `json:"branch,omitempty"`
@@ -77,10 +79,31 @@ func (j Job) Group() string {
 func (j Job) MergeKey() string {
 	switch j.Kind {
 	case Review, Locate, ReviewGroup:
-		return fmt.Sprintf("%s/%s/%s:%s/%s/%d", j.Group(), j.Kind, j.HeadOwner, j.Branch, j.BaseSHA, j.Due)
+		return fmt.Sprintf("%s/%s/%s/%s/%s:%s/%s/%d", j.Group(), j.Kind, j.SHA, j.Before, j.HeadOwner, j.Branch, j.BaseSHA, j.Due)
 	default:
 		return ""
 	}
+}
+
+// about returns a job of the given kind for a pull request in the same repository.
+func (j Job) about(kind Kind, pull int, sha string) Job {
+	next := Job{
+		Version: JobVersion, Kind: kind, Installation: j.Installation,
+		RepositoryID: j.RepositoryID, Owner: j.Owner, Repository: j.Repository, Pull: pull, SHA: sha,
+	}
+	if next.MergeKey() == "" {
+		// A queue drops a delivery that it has had, so the follow-up needs a name of its own.
+		next.Delivery, next.Sender = fmt.Sprintf("%s/%d", j.request(), pull), j.Sender
+	}
+	return next
+}
+
+// request names a command or click, so that it is answered once however often it arrives.
+func (j Job) request() string {
+	if j.CommentID != 0 {
+		return fmt.Sprintf("comment-%d", j.CommentID)
+	}
+	return j.Delivery
 }
 
 // WaitError is a failure that another attempt cannot mend before Wait has passed, such as a rate limit.

@@ -111,7 +111,7 @@ func (r *Repo) ReadFile(ctx context.Context, name, ref string) ([]byte, error) {
 // Comparison is what lies between two commits.
 type Comparison struct {
 	MergeBase struct{ SHA string } `json:"merge_base_commit"`
-	Commits   []struct{ Commit struct{ Message string } }
+	Commits   []struct{ Commit Commit }
 }
 
 // MergeBase returns the commit at which head left base.
@@ -131,16 +131,24 @@ func (r *Repo) compare(ctx context.Context, base, head, query string) (compariso
 	return comparison, err
 }
 
-// Parent returns a commit's first parent.
-func (r *Repo) Parent(ctx context.Context, sha string) (string, error) {
-	var commit struct{ Parents []struct{ SHA string } }
-	if err := r.get(ctx, r.path("/git/commits/%s", url.PathEscape(sha)), &commit); err != nil {
-		return "", err
+// Commit is a commit's message and parents.
+type Commit struct {
+	Message string
+	Parents []struct{ SHA string }
+}
+
+// Parent returns the first parent, if there is one.
+func (c Commit) Parent() string {
+	if len(c.Parents) == 0 {
+		return ""
 	}
-	if len(commit.Parents) == 0 {
-		return "", fmt.Errorf("commit %s has no parent", sha)
-	}
-	return commit.Parents[0].SHA, nil
+	return c.Parents[0].SHA
+}
+
+// ReadCommit reads a commit without its diff.
+func (r *Repo) ReadCommit(ctx context.Context, sha string) (commit Commit, err error) {
+	err = r.get(ctx, r.path("/git/commits/%s", url.PathEscape(sha)), &commit)
+	return commit, err
 }
 
 // Commit writes whole files in one commit on a branch, unless the branch has moved.

@@ -34,6 +34,23 @@ func (s *Snapshot) Stat(name string) (fs.FileInfo, error) {
 	return info, err
 }
 
+// Lstat implements fs.ReadLinkFS.
+func (s *Snapshot) Lstat(name string) (fs.FileInfo, error) {
+	if s.entries[name].Mode == linkMode {
+		return s.describe(name), nil
+	}
+	return s.Stat(name)
+}
+
+// ReadLink implements fs.ReadLinkFS.
+func (s *Snapshot) ReadLink(name string) (string, error) {
+	if s.entries[name].Mode != linkMode {
+		return "", &fs.PathError{Op: "readlink", Path: name, Err: fs.ErrInvalid}
+	}
+	target, err := s.store.read(s, s.entries[name])
+	return string(target), err
+}
+
 func (s *Snapshot) lookUp(name string) (info fileInfo, target string, err error) {
 	if !fs.ValidPath(name) {
 		return info, "", &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}

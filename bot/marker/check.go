@@ -1,0 +1,67 @@
+package marker
+
+import (
+	"fmt"
+	"net/url"
+	"strconv"
+)
+
+// mostExternalIDBytes is a guess on the safe side: GitHub documents no limit.
+const mostExternalIDBytes = 255
+
+// Check is the record in a check run's external_id.
+type Check struct {
+	// Pulls are the pull requests that the commit heads, the one whose verdict is shown first.
+	Pulls []Pull
+	// GroupBase is set for a merge queue's commit, and is its parent.
+	GroupBase string
+	// Since is when the bot began to look for this commit's plans, in Unix seconds.
+	Since int64
+	// Shown is the digest of what the run shows, and Request that of the command or click that asked for it.
+	Shown, Request string
+}
+
+// Pull is what must be remembered of a pull request to tell which runs came before a change of its base branch.
+type Pull struct {
+	Number int
+	// Base is the digest of the base branch's name.
+	Base string
+	// Seen is the newest run seen so far, and Stale the newest that was made for another base.
+	Seen, Stale int64
+}
+
+const pullFormat = "%d.%d.%d.%s"
+
+// String encodes the record, with as many of the pull requests as fit.
+func (c Check) String() string {
+	text := fmt.Sprintf("v=1&since=%d&shown=%s", c.Since, c.Shown)
+	if c.Request != "" {
+		text += "&request=" + c.Request
+	}
+	if c.GroupBase != "" {
+		text += "&group=" + url.QueryEscape(c.GroupBase)
+	}
+	for _, pull := range c.Pulls {
+		if entry := "&pr=" + fmt.Sprintf(pullFormat, pull.Number, pull.Seen, pull.Stale, pull.Base); len(text)+len(entry) <= mostExternalIDBytes {
+			text += entry
+		}
+	}
+	return text
+}
+
+// ParseCheck reads a record. It is zero when the text is none.
+func ParseCheck(externalID string) Check {
+	values, err := url.ParseQuery(externalID)
+	if err != nil || values.Get("v") != "1" {
+		return Check{}
+	}
+	record := Check{GroupBase: values.Get("group"), Shown: values.Get("shown"), Request: values.Get("request")}
+	record.Since, _ = strconv.ParseInt(values.Get("since"), 10, 64)
+	for _, entry := range values["pr"] {
+		var pull Pull
+		if _, err := fmt.Sscanf(entry, pullFormat, &pull.Number, &pull.Seen, &pull.Stale, &pull.Base); err == nil {
+			record.Pulls = append(record.Pulls, pull)
+		}
+	}
+	return record
+}

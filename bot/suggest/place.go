@@ -1,0 +1,60 @@
+package suggest
+
+import (
+	"io/fs"
+	"slices"
+
+	"steadyplan/checks/finding"
+)
+
+// Placement is where a finding's comment goes: the lines First to Last of a file in the head.
+type Placement struct {
+	File        string
+	First, Last int
+	// Suggestion is nil unless replacing those lines is the whole fix.
+	Suggestion *Suggestion
+}
+
+// Placer places the findings of one report, which it must be given in order.
+type Placer struct {
+	Head fs.FS
+	Diff Diff
+	// offered holds the patches that have a suggestion. Findings may share a fix, which must not be applied twice.
+	offered map[string]bool
+}
+
+// Place returns the place for a finding, if the diff has one.
+func (p *Placer) Place(f finding.Finding) (Placement, bool) {
+	if f.Fix != nil && !p.offered[f.Fix.Patch] {
+		if placement, ok := p.suggest(f); ok {
+			if p.offered == nil {
+				p.offered = map[string]bool{}
+			}
+			p.offered[f.Fix.Patch] = true
+			return placement, true
+		}
+	}
+	places := append([]finding.Location{f.Location}, f.Causes...)
+	for _, lines := range []func(Hunk) []int{changedLines, shownLines} {
+		for _, place := range places {
+			for _, hunk := range p.Diff[place.File] {
+				for _, line := range lines(hunk) {
+					if place.Line <= line && line <= max(place.Line, place.EndLine) {
+						return Placement{File: place.File, First: line, Last: line}, true
+					}
+				}
+			}
+		}
+	}
+	return Placement{}, false
+}
+
+func changedLines(hunk Hunk) []int { return slices.Concat(hunk.Added, hunk.Bereft) }
+
+func shownLines(hunk Hunk) []int {
+	var lines []int
+	for line := hunk.First; line <= hunk.Last; line++ {
+		lines = append(lines, line)
+	}
+	return lines
+}
