@@ -2,6 +2,7 @@
 package bottest
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -12,7 +13,7 @@ import (
 )
 
 // GitHub starts a fake GitHub for the length of a test, which fails on any of its violations.
-// Where $STEADYPLAN_TEST_OPENAPI names GitHub's OpenAPI description, a request that breaks it is one.
+// A request that [Validate] refuses is one.
 func GitHub(t testing.TB) *fakegithub.Server {
 	t.Helper()
 	return GitHubWith(t, fakegithub.Options{})
@@ -21,6 +22,13 @@ func GitHub(t testing.TB) *fakegithub.Server {
 // GitHubWith is [GitHub] with options.
 func GitHubWith(t testing.TB, opts fakegithub.Options) *fakegithub.Server {
 	t.Helper()
+	inspect := opts.Inspect
+	opts.Inspect = func(req fakegithub.Request) error {
+		if inspect == nil {
+			return Validate(req)
+		}
+		return errors.Join(Validate(req), inspect(req))
+	}
 	github, err := fakegithub.Start(opts)
 	if err != nil {
 		t.Fatal(err)
