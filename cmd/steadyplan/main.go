@@ -54,6 +54,7 @@ func newRootCommand() *cobra.Command {
 		newFixCommand(),
 		newPackCommand(),
 		newServeCommand(),
+		newSetupCommand(),
 		newExplainCommand(),
 		newVersionCommand(),
 	)
