@@ -35,6 +35,9 @@ func ParseLog(data []byte) []Diagnostic {
 	return found
 }
 
+// CutOff reports whether the log begins in the middle of this error, so that only its place is known.
+func (d Diagnostic) CutOff() bool { return d.Summary == lostSummary }
+
 type streamMessage struct {
 	Diagnostic struct {
 		Severity, Summary, Detail, Address string

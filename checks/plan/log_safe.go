@@ -22,24 +22,26 @@ var (
 )
 
 type safeText struct {
-	words                  map[string]bool
-	sentences              []*regexp.Regexp
-	address, context, code *regexp.Regexp
+	words                         map[string]bool
+	sentences                     []*regexp.Regexp
+	address, context, code, cycle *regexp.Regexp
 }
 
 var knownSafe = sync.OnceValue(func() safeText {
 	const (
 		name    = `[\pL_][\pL\pN_-]*`
 		address = name + `(?:\.` + name + `|\[\d+\]|\["(?:[^"\\\n]|\\.)*"\])+`
+		node    = address + `(?: \((?:expand|close|destroy)\))?`
 		kind    = `(?:(?:list|set|map) of )*(?:string|number|bool|object|tuple|dynamic|list|set|map|any single type)`
 	)
 	known := safeText{
 		words:   map[string]bool{},
 		address: regexp.MustCompile(`^` + address + `$`),
 		context: regexp.MustCompile(`^` + name + `(?: "` + name + `"){0,2}$`),
+		cycle:   regexp.MustCompile(`^Cycle: ` + node + `(?:, ` + node + `){0,7}`),
 		code:    regexp.MustCompile(`(?:Error|StatusCode:|StatusCode=|status|\(HTTP) ?([45]\d\d)\b`),
 	}
-	holes := strings.NewReplacer("<name>", name, "<address>", address, "<type>", kind, "<number>", `\d{1,3}`,
+	holes := strings.NewReplacer("<name>", name, "<address>", address, "<type>", kind, "<need>", `(?:: (?:an? )?`+kind+`(?: is)? required)?`, "<number>", `\d{1,3}`,
 		"<place>", `[\pL\pN_./\\@-]+:\d+,\d+(?:-\d+(?:,\d+)?)?`)
 	for _, line := range tableLines(safeSentences) {
 		known.sentences = append(known.sentences, regexp.MustCompile(holes.Replace(regexp.QuoteMeta(line))))
@@ -83,6 +85,9 @@ func isFileName(name string) bool {
 // summaries survive whole. A provider's keep their opening and their HTTP status.
 func (k safeText) summary(text string) string {
 	const maxWords = 16
+	if cycle := k.cycle.FindString(text[:min(len(text), maxLogText)]); cycle != "" {
+		return cycle
+	}
 	words := strings.Fields(text[:min(len(text), maxLogText)])
 	var kept []string
 	for _, word := range words[:min(len(words), maxWords)] {

@@ -1,0 +1,201 @@
+package inputs
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"steadyplan/checks/inputs/shape"
+	"steadyplan/checks/plan"
+	"steadyplan/checks/rule"
+	"steadyplan/checks/source"
+)
+
+// diagnosis is why a plan failed: Terraform's errors, and the written values behind them.
+type diagnosis struct {
+	// root is the head with the downloaded modules that came with the plan. It may be nil.
+	root     *source.Root
+	failures []*failure
+	// blamed are the faults that are the value's, and not the module's, in source order.
+	blamed []*shape.Fault
+}
+
+// failure is one of Terraform's errors, with every instance that it was reported for.
+type failure struct {
+	plan.Diagnostic
+	// path is the error's file in the repository.
+	path      string
+	addresses []string
+	subject   string
+	faults    []*shape.Fault
+}
+
+// unlogged stands for the errors of a saved plan, which holds none.
+const unlogged = "The saved plan is marked as errored"
+
+func diagnose(in *rule.Input) *diagnosis {
+	d := &diagnosis{root: withDownloads(in)}
+	logged := in.Plan.Diagnostics
+	if len(logged) == 0 {
+		logged = protectedDeletes(in)
+	}
+	if d.failures = group(logged, in.Plan.Root); len(d.failures) == 0 {
+		d.failures = []*failure{{Diagnostic: plan.Diagnostic{Summary: unlogged}, subject: unlogged}}
+	}
+	if d.root == nil {
+		return d
+	}
+	faults, _ := shape.Faults(d.root, d.expected)
+	moduleChanged := changedDemands(faults, in)
+	for _, fault := range faults {
+		borneOut := false
+		for _, f := range d.failures {
+			if f.bearsOut(fault) {
+				f.faults, borneOut = append(f.faults, fault), true
+			}
+		}
+		if borneOut && !fault.Exact && !moduleChanged[fault.Demand] {
+			d.blamed = append(d.blamed, fault)
+		}
+	}
+	return d
+}
+
+func withDownloads(in *rule.Input) *source.Root {
+	if in.Head == nil || len(in.Plan.Downloaded) == 0 {
+		return in.Head
+	}
+	files := map[string][]byte{}
+	for name, data := range in.Plan.Downloaded {
+		if name = path.Join(in.Head.Dir, name); source.IsDownloaded(name) {
+			files[name] = data
+		}
+	}
+	return in.HeadRepo.With(files).Root(in.Head.Dir, in.Plan)
+}
+
+// group makes one failure of an error that several instances share, in an order that does not depend on the log's.
+func group(logged []plan.Diagnostic, root string) []*failure {
+	var failures []*failure
+	byError := map[plan.Diagnostic]*failure{}
+	for _, d := range logged {
+		d = d.Safe()
+		if address, ok := protectedAddress(d); ok {
+			d.Address, d.Detail = address, ""
+		}
+		address := d.Address
+		d.Address = ""
+		if byError[d] == nil {
+			byError[d] = &failure{Diagnostic: d}
+			failures = append(failures, byError[d])
+		}
+		if address != "" {
+			byError[d].addresses = append(byError[d].addresses, address)
+		}
+	}
+	slices.SortFunc(failures, func(a, b *failure) int {
+		return cmp.Or(strings.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), strings.Compare(a.Summary, b.Summary),
+			strings.Compare(a.Detail, b.Detail))
+	})
+	alike := map[string]int{}
+	for _, f := range failures {
+		if f.File != "" && !path.IsAbs(f.File) {
+			f.path = path.Join(root, f.File)
+		}
+		slices.Sort(f.addresses)
+		f.addresses = slices.Compact(f.addresses)
+		// Details name lines, so errors that differ only there are told apart by their order.
+		name := f.path + ": " + f.Summary
+		alike[name]++
+		f.subject = fmt.Sprintf("%s #%d", name, alike[name])
+	}
+	return failures
+}
+
+// within reports whether the error is on one of the range's lines.
+func (f *failure) within(where hcl.Range) bool {
+	return f.path == where.Filename && where.Start.Line <= f.Line && f.Line <= where.End.Line
+}
+
+// bearsOut reports whether Terraform met the fault too. It may not have: -var and TF_VAR_ are not in the files.
+func (f *failure) bearsOut(fault *shape.Fault) bool {
+	if f.Summary == unlogged {
+		return true // Such a plan has its variables, and the search went by them.
+	}
+	if _, rest, named := strings.Cut(f.Detail, "does not have an attribute named "); named &&
+		!strings.HasPrefix(rest, plan.Quote(fault.Need.Attribute)) {
+		return false
+	}
+	return f.within(fault.Reported) && (f.CutOff() || slices.Contains(fault.Summaries, f.Summary))
+}
+
+// expected reads from the errors what type a provider wants of an argument.
+func (d *diagnosis) expected(argument *hclsyntax.Attribute) (cty.Type, bool) {
+	for _, f := range d.failures {
+		if !f.within(argument.SrcRange) {
+			continue
+		}
+		if _, need, ok := strings.Cut(f.Detail, "Inappropriate value for attribute "+plan.Quote(argument.Name)+": "); ok {
+			return namedType(strings.Fields(need)), true
+		}
+	}
+	return cty.NilType, false
+}
+
+// namedType reads words such as "set of string required".
+func namedType(words []string) cty.Type {
+	for i, word := range words {
+		switch word {
+		case "list", "set":
+			return cty.List(namedType(words[i+1:]))
+		case "map", "object":
+			return cty.Map(namedType(words[i+1:]))
+		case "string":
+			return cty.String
+		case "number":
+			return cty.Number
+		case "bool":
+			return cty.Bool
+		}
+	}
+	return cty.DynamicPseudoType
+}
+
+// changedDemands finds the expressions and types that no value meets and that are the likelier culprit: they are new
+// while a value is not, or several values agree on a spelling that they miss.
+func changedDemands(faults []*shape.Fault, in *rule.Input) map[hcl.Range]bool {
+	changed, isNew, spellings := map[hcl.Range]bool{}, map[hcl.Range]bool{}, map[hcl.Range]string{}
+	for _, fault := range faults {
+		if fault.Fitting > 0 || changed[fault.Demand] {
+			continue
+		}
+		if _, known := isNew[fault.Demand]; !known {
+			isNew[fault.Demand] = in.Base != nil && !source.IsDownloaded(fault.Demand.Filename) && !inBase(fault.Demand, in)
+		}
+		changed[fault.Demand] = isNew[fault.Demand] && inBase(fault.Site.Range, in)
+		if slip := fault.Slip; slip.Kind == shape.Misspelt && fault.Need.Attribute != "" {
+			agreed := spellings[fault.Demand] == slip.Site.Name && (in.Base == nil || isNew[fault.Demand])
+			changed[fault.Demand], spellings[fault.Demand] = changed[fault.Demand] || agreed, slip.Site.Name
+		}
+	}
+	return changed
+}
+
+// inBase reports whether a range's lines were in their file before the change, give or take spacing.
+func inBase(where hcl.Range, in *rule.Input) bool {
+	now, _ := in.HeadRepo.Read(where.Filename)
+	before, _ := in.BaseRepo.Read(where.Filename)
+	lines := bytes.SplitN(now, []byte("\n"), where.End.Line+1)
+	if where.Start.Line < 1 || where.End.Line > len(lines) {
+		return false
+	}
+	squeeze := func(parts ...[]byte) []byte { return bytes.Join(bytes.Fields(bytes.Join(parts, []byte(" "))), nil) }
+	return bytes.Contains(squeeze(before), squeeze(lines[where.Start.Line-1:where.End.Line]...))
+}

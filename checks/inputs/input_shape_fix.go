@@ -1,0 +1,84 @@
+package inputs
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"steadyplan/checks/finding"
+	"steadyplan/checks/inputs/shape"
+	"steadyplan/checks/plan"
+	"steadyplan/checks/rule"
+	"steadyplan/checks/source"
+)
+
+// fix mends every wrong value or none, since the plan fails while one is left. It is tried before it is offered.
+func (d *diagnosis) fix(in *rule.Input) *finding.Fix {
+	if len(d.blamed) == 0 || slices.ContainsFunc(d.failures, func(f *failure) bool { return len(f.faults) == 0 }) {
+		return nil
+	}
+	var edits []finding.Edit
+	for _, fault := range d.blamed {
+		edit, certain := d.mend(fault)
+		if !certain {
+			return nil
+		}
+		edits = append(edits, edit)
+	}
+	fix, files := formattedFix(finding.Plural(len(mistakes(d.blamed)), "Correct the value", "Correct the values"), in.HeadRepo, edits)
+	if fix == nil {
+		return nil
+	}
+	if left, complete := shape.Faults(d.root.Repo.With(files).Root(d.root.Dir, withoutVariables(in)), d.expected); len(left) > 0 || !complete {
+		return nil
+	}
+	return fix
+}
+
+func (d *diagnosis) mend(fault *shape.Fault) (edit finding.Edit, certain bool) {
+	site := fault.Slip.Site
+	// A local can have readers that want it as it is.
+	if site == nil || site.Expr == nil || strings.HasPrefix(site.Path(), "local.") {
+		return edit, false
+	}
+	file := d.root.Repo.File(site.Range.Filename)
+	if file == nil || file.JSON || file.Broken || d.holdsSecrets(file) {
+		return edit, false
+	}
+	switch {
+	case fault.Slip.Kind == shape.OneForList && isOneElement(site.Expr):
+		return replace(site.Expr.Range(), "["+file.Text(site.Expr.Range())+"]"), true
+	case fault.Slip.Kind == shape.Misspelt && fault.Need.Attribute != "" && hclsyntax.ValidIdentifier(fault.Slip.Name):
+		return replace(site.Key, strings.Replace(file.Text(site.Key), site.Name, fault.Slip.Name, 1)), true
+	default:
+		return edit, false
+	}
+}
+
+// isOneElement is false for what may mean none or several, such as "" or "a, b", and for a heredoc.
+func isOneElement(expr hclsyntax.Expression) bool {
+	value := source.Literal(expr)
+	if where := expr.Range(); where.Start.Line != where.End.Line || value.Type() == cty.Bool {
+		return false
+	}
+	return value.Type() != cty.String || value.AsString() != "" && !strings.ContainsAny(value.AsString(), ",;[ \n")
+}
+
+// holdsSecrets reports whether a tfvars file sets a sensitive variable, which the lines around a patch could show.
+func (d *diagnosis) holdsSecrets(file *source.File) bool {
+	for name := range file.Body.Attributes {
+		if variable := d.root.Top.Module.Variables[name]; variable != nil && source.IsTrue(variable.Argument("sensitive")) {
+			return true
+		}
+	}
+	return false
+}
+
+// withoutVariables returns the plan without the values that it was made with, so that those in the files count.
+func withoutVariables(in *rule.Input) *plan.Plan {
+	bare := *in.Plan
+	bare.Variables = nil
+	return &bare
+}

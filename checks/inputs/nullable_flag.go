@@ -1,0 +1,153 @@
+package inputs
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"steadyplan/checks/finding"
+	"steadyplan/checks/rule"
+	"steadyplan/checks/source"
+)
+
+func findNullableFlags(in *rule.Input) []finding.Finding {
+	var findings []finding.Finding
+	for _, variable := range rule.Shared(in, variablesInQuestion) {
+		kind, _ := source.VariableType(variable)
+		fallback := source.Literal(variable.Argument("default"))
+		isFlag := (kind == cty.Bool || kind == cty.DynamicPseudoType) && fallback.Type() == cty.Bool && !fallback.IsNull()
+		// An explicit nullable, either way, is a decision.
+		if !isFlag || variable.Arguments["nullable"] != nil || !in.Plan.AtLeast(1, 1) {
+			continue
+		}
+		flag := flagUses{fallback: fallback, seen: map[string]bool{}}
+		flag.follow(usesOf(variable), untouched)
+		if len(flag.gates) == 0 || flag.handled {
+			continue
+		}
+		result := aboutVariable(variable)
+		consequence := "gets the opposite of the default"
+		if flag.fails {
+			consequence = "fails the plan instead of getting the default"
+			// Where null is accepted today, the fix would change what a caller's null does.
+			result.Fix = notNullable(variable, in.HeadRepo)
+		}
+		result.Summary = finding.Textf("A caller that passes %s for %s %s.", code("null"), code(variable.Name()), consequence)
+		result.Detail = finding.Textf("The flag decides whether %s %s, and a default applies only when the argument is left out.",
+			finding.Names(flag.gates, mostNames), finding.Plural(len(flag.gates), "exists", "exist"))
+		result.Advice = finding.Textf("Add %s, which turns %s into the default.", code("nullable = false"), code("null"))
+		findings = append(findings, result)
+	}
+	return findings
+}
+
+// nullEffect is what has become of a null flag on its way through an expression.
+type nullEffect int
+
+const (
+	untouched nullEffect = iota
+	harmless
+	flipped
+	fatal
+)
+
+// flagUses sums up what null would do to the blocks that a flag gates.
+type flagUses struct {
+	fallback cty.Value
+	seen     map[string]bool
+
+	gates []string
+	fails bool
+	// handled is set when the module tests for null itself.
+	handled bool
+}
+
+func (f *flagUses) follow(uses []use, before nullEffect) {
+	for _, u := range uses {
+		effect := f.effect(u.trail, before)
+		local, inLocal := u.localName()
+		gates := u.dynamic() != nil || len(u.nesting) == 0 && u.block.Repetition() == u.attribute
+		switch {
+		case effect == harmless:
+		case inLocal && !f.seen[local]:
+			f.seen[local] = true
+			f.follow(references(u.block.Module, "local", local), effect)
+		case gates && effect != untouched:
+			f.fails = f.fails || effect == fatal
+			if name := gatedName(u); !slices.Contains(f.gates, name) {
+				f.gates = append(f.gates, name)
+			}
+		}
+	}
+}
+
+func (f *flagUses) effect(trail []hclsyntax.Expression, effect nullEffect) nullEffect {
+	for i, outer := range trail[1:] {
+		switch {
+		case effect == untouched:
+			effect = f.operand(trail[i], outer)
+		case effect == fatal && calls(outer, "try", "can"):
+			return harmless
+		}
+	}
+	return effect
+}
+
+// operand says what an expression makes of a null operand.
+func (f *flagUses) operand(inner, outer hclsyntax.Expression) nullEffect {
+	switch outer := outer.(type) {
+	case *hclsyntax.ConditionalExpr:
+		if unwrap(outer.Condition) != inner {
+			return untouched
+		}
+		return fatal
+	case *hclsyntax.ForExpr:
+		if unwrap(outer.CondExpr) == inner {
+			return fatal
+		}
+	case *hclsyntax.UnaryOpExpr:
+		return fatal
+	case *hclsyntax.BinaryOpExpr:
+		if outer.Op != hclsyntax.OpEqual && outer.Op != hclsyntax.OpNotEqual {
+			return fatal
+		}
+		left, right := source.Literal(outer.LHS), source.Literal(outer.RHS)
+		if f.handled = f.handled || left.IsNull() || right.IsNull(); left.RawEquals(f.fallback) || right.RawEquals(f.fallback) {
+			return flipped
+		}
+	case *hclsyntax.FunctionCallExpr:
+		if calls(outer, "try", "tobool") {
+			return untouched
+		}
+	}
+	return harmless
+}
+
+func gatedName(u use) string {
+	name := u.block.Name()
+	if u.block.Syntax.Type == "module" {
+		name = "module." + name
+	}
+	if dynamic := u.dynamic(); dynamic != nil {
+		name += "." + dynamic.Labels[0]
+	}
+	return name
+}
+
+func notNullable(variable *source.Block, repo *source.Repo) *finding.Fix {
+	if !variable.Editable() {
+		return nil
+	}
+	file, fallback := variable.File, variable.Arguments["default"].SrcRange
+	indent := string(file.Bytes[file.LineStart(fallback.Start.Byte):fallback.Start.Byte])
+	end := file.NextLine(fallback.End.Byte)
+	edit := finding.Edit{File: file.Path, Start: end, End: end, Text: indent + "nullable = false\n"}
+	if strings.TrimSpace(indent) != "" {
+		// The block is on one line, where it can hold only one argument.
+		edit = replace(variable.Syntax.Body.SrcRange, "{\n  "+file.Text(fallback)+"\n  nullable = false\n}")
+	}
+	fix, _ := formattedFix("Make null mean the default", repo, []finding.Edit{edit})
+	return fix
+}

@@ -1,0 +1,110 @@
+// Package shape finds the written value that an expression fails on.
+//
+// Terraform's errors point at the expression, because its values do not know where they came from. This package
+// evaluates the same expressions on values that do. Guards such as if, try, can and lookup need no analysis: they run.
+//
+// It is part of the steadyplan program and is no public API.
+package shape
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"steadyplan/checks/source"
+)
+
+// Need is what an expression or a type asks of a value.
+type Need struct {
+	Kind Kind
+	// Attribute is one that the value must have.
+	Attribute string
+	// KeyOf is set when the value must be a key of a map, and is that map's expression.
+	KeyOf *hcl.Range
+
+	// iterated is set when any collection would do, so that the values which fit say best what was meant.
+	iterated bool
+}
+
+// Fault is a written value that does not meet a need.
+type Fault struct {
+	Site  *Site
+	Found Kind
+	Need  Need
+	// Demand is the expression or type that has the need.
+	Demand hcl.Range
+	// Fitting counts the inputs that met the same demand.
+	Fitting int
+	// Reported is where Terraform's error for this fault lies, and Summaries are the titles that it can have.
+	Reported  hcl.Range
+	Summaries []string
+	// Exact is set when the value has the right outline or a complete type rejects it, so that no shape had to be inferred.
+	Exact bool
+	Slip  Slip
+
+	value *datum
+	// choices are the keys that a KeyOf need accepts.
+	choices *datum
+}
+
+// Expected returns the type that a provider asks of an argument, where that is known.
+type Expected func(*hclsyntax.Attribute) (cty.Type, bool)
+
+// Faults evaluates a root and its modules, and returns the faults in source order. Complete is false when something
+// failed that no input is to blame for, or the work was cut short.
+func Faults(root *source.Root, expected Expected) (faults []*Fault, complete bool) {
+	t := newTracer(root, expected)
+	t.top.walk(func(f *frame) {
+		for _, variable := range f.scope.Module.Blocks("variable") {
+			f.variable(variable.Name())
+		}
+		f.evaluateBlocks()
+	})
+	for _, fault := range t.faults {
+		fitting := t.fits[fault.Demand]
+		if fault.Fitting = fitting.count; fault.Need.iterated && fitting.count > 0 {
+			fault.Need.Kind = fitting.kind
+		}
+		fault.Slip = t.slipOf(fault)
+	}
+	slices.SortStableFunc(t.faults, func(a, b *Fault) int { return compareSites(a.Site, b.Site) })
+	return t.faults, !t.unexplained && !t.spent()
+}
+
+// Drop is a written attribute that a variable's object type does not have, and that Terraform discards in silence.
+type Drop struct {
+	Site     *Site
+	Variable *source.Block
+	// Meant is the attribute of the type that is spelt most like it, if one is close.
+	Meant string
+}
+
+// Drops returns the dropped attributes in source order. A value that has other readers may hold attributes for them,
+// so there only a near miss counts.
+func Drops(root *source.Root) []Drop {
+	t := newTracer(root, nil)
+	t.literalOnly = true
+	t.top.walk(func(f *frame) {
+		for _, variable := range f.scope.Module.Blocks("variable") {
+			if kind, _ := source.VariableType(variable); holdsObject(kind) {
+				f.checkGiven(variable)
+			}
+		}
+	})
+	slices.SortStableFunc(t.drops, func(a, b Drop) int { return compareSites(a.Site, b.Site) })
+	return slices.CompactFunc(t.drops, func(a, b Drop) bool { return a.Site.Range == b.Site.Range })
+}
+
+func holdsObject(kind cty.Type) bool {
+	return kind.IsObjectType() || kind.IsCollectionType() && holdsObject(kind.ElementType()) ||
+		kind.IsTupleType() && slices.ContainsFunc(kind.TupleElementTypes(), holdsObject)
+}
+
+func compareSites(a, b *Site) int {
+	return cmp.Or(strings.Compare(a.Range.Filename, b.Range.Filename), cmp.Compare(a.Range.Start.Line, b.Range.Start.Line),
+		cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte))
+}

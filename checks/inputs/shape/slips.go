@@ -1,0 +1,156 @@
+package shape
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// SlipKind is a way in which people get a nested value wrong.
+type SlipKind int
+
+// The slips, each with what a Slip's Site and Name then are.
+const (
+	NoSlip SlipKind = iota
+	// ClosedLate: the site is a variable of its own that ended up inside the one before it.
+	ClosedLate
+	// TooDeep: the site is the ancestor that the faulty entry belongs in.
+	TooDeep
+	// Misspelt: the site is the entry, and the name what was meant.
+	Misspelt
+	// LevelMissing: the site is one object where a collection of them is read.
+	LevelMissing
+	// LevelExtra: the site is an entry that wraps what its parent should hold.
+	LevelExtra
+	// Unwrapped: the site holds by itself what belongs under the name.
+	Unwrapped
+	// OneForList: the site is a single element where a list is read.
+	OneForList
+)
+
+// Slip is the likely mistake behind a fault.
+type Slip struct {
+	Kind SlipKind
+	Site *Site
+	Name string
+}
+
+func (t *tracer) slipOf(fault *Fault) Slip {
+	site, attribute := fault.Site, fault.Need.Attribute
+	if site.Secret() {
+		return Slip{}
+	}
+	if fault.Need.KeyOf != nil {
+		if meant := misspeltChoice(fault.value, fault.choices); meant != "" {
+			return Slip{Kind: Misspelt, Site: site, Name: meant}
+		}
+	}
+	if stray := t.strayVariable(site); stray != nil {
+		return Slip{Kind: ClosedLate, Site: stray}
+	}
+	if home := homeAbove(site); home != nil {
+		return Slip{Kind: TooDeep, Site: home}
+	}
+	if attribute != "" {
+		return missingAttribute(fault)
+	}
+	if fault.Found.primitive() && fault.Need.Kind == List {
+		return Slip{Kind: OneForList, Site: site}
+	}
+	return Slip{}
+}
+
+func missingAttribute(fault *Fault) Slip {
+	site, attribute := fault.Site, fault.Need.Attribute
+	for _, entry := range site.entries {
+		if !site.asked[entry.Name] && Closest(entry.Name, []string{attribute}) != "" {
+			return Slip{Kind: Misspelt, Site: entry, Name: attribute}
+		}
+	}
+	for _, entry := range site.entries {
+		if entry.has(attribute) {
+			return Slip{Kind: LevelExtra, Site: entry, Name: attribute}
+		}
+	}
+	switch {
+	case site.Parent.has(attribute):
+		return Slip{Kind: LevelMissing, Site: site.Parent, Name: attribute}
+	case fault.Found == List && len(fault.value.items) > 0 && fault.value.items[0].site.has(attribute):
+		return Slip{Kind: LevelExtra, Site: fault.value.items[0].site, Name: attribute}
+	case fault.Found != Map && fault.Found != Null:
+		return Slip{Kind: Unwrapped, Site: site, Name: attribute}
+	default:
+		return Slip{}
+	}
+}
+
+// strayVariable returns the entry around a site that is named like a variable which its file or call does not set.
+func (t *tracer) strayVariable(site *Site) *Site {
+	var chain []*Site
+	for ; site.Parent != nil; site = site.Parent {
+		chain = append(chain, site)
+	}
+	var stray *Site
+	t.top.walk(func(f *frame) {
+		if given := f.scope.Given(site.Name); given == nil || given.SrcRange != site.Range {
+			return
+		}
+		for _, entry := range chain {
+			variable := f.scope.Module.Variables[entry.Name]
+			if variable != nil && len(entry.entries) > 0 && f.scope.Given(entry.Name) == variable.Arguments["default"] {
+				stray = entry
+			}
+		}
+	})
+	return stray
+}
+
+// homeAbove returns the ancestor in which expressions look for an entry of this name, when its parent is not that.
+func homeAbove(site *Site) *Site {
+	if site.Name == "" || site.Parent == nil || site.Parent.asked[site.Name] {
+		return nil
+	}
+	for above := site.Parent.Parent; above != nil; above = above.Parent {
+		if above.asked[site.Name] && !above.has(site.Name) {
+			return above
+		}
+	}
+	return nil
+}
+
+// misspeltChoice returns the written key of a map that an entry's key narrowly misses.
+func misspeltChoice(key, choices *datum) string {
+	if !key.isKey {
+		return ""
+	}
+	var names []string
+	for _, name := range choices.names() {
+		if held := choices.fields[name].held; held != nil && held.Name == name && !held.Secret() && !key.site.Parent.has(name) {
+			names = append(names, name)
+		}
+	}
+	return Closest(key.site.Name, names)
+}
+
+// Closest returns the candidate that a name is most likely a misspelling of, or "".
+func Closest(name string, candidates []string) string {
+	const longest = 100
+	fold := func(text string) string { return strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(text)) }
+	best, least := "", 3
+	for _, candidate := range candidates {
+		a, b := []rune(fold(name)), []rune(fold(candidate))
+		if candidate == name || max(len(a), len(b)) > longest {
+			continue
+		}
+		distance := levenshtein.Distance(string(a), string(b), nil)
+		// Two edits turn one short word into another, unless they only swap letters.
+		shorter := min(len(a), len(b))
+		slices.Sort(a)
+		slices.Sort(b)
+		if distance < least && (distance*3 <= shorter || slices.Equal(a, b)) {
+			best, least = candidate, distance
+		}
+	}
+	return best
+}

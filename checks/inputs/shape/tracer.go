@@ -1,0 +1,95 @@
+package shape
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"steadyplan/checks/source"
+)
+
+const (
+	// A value weighs one for each element in it, and one for every bytesPerWeight of text.
+	maxWeight      = 1 << 20
+	bytesPerWeight = 16
+	// Past maxSteps or maxDepth, values are unknown and Terraform's errors stand as they are.
+	maxSteps = 1 << 22
+	maxDepth = 4096
+)
+
+// tracer is one evaluation of a root.
+type tracer struct {
+	expected Expected
+	root     *source.Root
+	top      *frame
+	// downloads are the folders of downloaded modules, by their dotted call names.
+	downloads map[string]string
+	// literalOnly leaves resources unknown, which spares converting a large plan's values.
+	literalOnly bool
+
+	faults []*Fault
+	drops  []Drop
+	seen   map[[2]hcl.Range]bool
+	fits   map[hcl.Range]fit
+	// guarded is set while errors are caught, and failed once there was one.
+	guarded, failed bool
+	unexplained     bool
+	steps, depth    int
+}
+
+// fit sums up the inputs that met one demand.
+type fit struct {
+	count int
+	kind  Kind
+}
+
+func newTracer(root *source.Root, expected Expected) *tracer {
+	t := &tracer{expected: expected, root: root, downloads: downloads(root), seen: map[[2]hcl.Range]bool{}, fits: map[hcl.Range]fit{}}
+	t.top = newFrame(t, root.Top, env{})
+	return t
+}
+
+func (t *tracer) spent() bool { return t.steps > maxSteps }
+
+// attempt runs work with its errors caught, and reports whether there were none.
+func (t *tracer) attempt(work func() *datum) (*datum, bool) {
+	guarded, failed := t.guarded, t.failed
+	defer func() { t.guarded, t.failed = guarded, failed }()
+	t.guarded, t.failed = true, false
+	return work(), !t.failed
+}
+
+// met notes that a value passed a demand.
+func (t *tracer) met(value *datum, demand hcl.Range) {
+	if value.isInput() && value.value.IsKnown() {
+		t.fits[demand] = fit{count: t.fits[demand].count + 1, kind: value.kind()}
+	}
+}
+
+// fail notes an error that no input is to blame for.
+func (t *tracer) fail() *datum {
+	t.failed, t.unexplained = true, t.unexplained || !t.guarded
+	return unknown()
+}
+
+// reject notes that an expression fails on a value. Where a variable's type settles what the value is, the expression
+// is the one at fault.
+func (t *tracer) reject(value *datum, need Need, demand hcl.Range, summaries ...string) *datum {
+	loose := value.declared == cty.DynamicPseudoType || value.isInput() && !value.declared.IsPrimitiveType() &&
+		(value.kind() == Null || value.declared.IsMapType() && need.Attribute != "")
+	if !loose || value.isKey {
+		return t.fail()
+	}
+	return t.record(&Fault{value: value, Site: value.site, Need: need, Demand: demand, Reported: demand, Summaries: summaries})
+}
+
+func (t *tracer) record(fault *Fault) *datum {
+	if t.guarded || fault.Site == nil || source.IsDownloaded(fault.Site.Range.Filename) {
+		return t.fail()
+	}
+	if key := [2]hcl.Range{fault.Site.Range, fault.Demand}; !t.seen[key] {
+		t.seen[key] = true
+		fault.Found = fault.value.kind()
+		t.faults = append(t.faults, fault)
+	}
+	return unknown()
+}
