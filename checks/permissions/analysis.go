@@ -1,0 +1,115 @@
+package permissions
+
+import (
+	"sync"
+
+	"steadyplan/checks/plan"
+	"steadyplan/checks/provider"
+	"steadyplan/checks/rule"
+	"steadyplan/checks/source"
+)
+
+// analysis is what the five rules know about one plan. All but the list of grants is worked out when first needed.
+type analysis struct {
+	*rule.Input
+	grants []*grant
+	// strangers look like grants, but are in no row.
+	strangers []*plan.Change
+
+	graph     *graph
+	lives     *lives
+	ledger    *ledger
+	byAddress func() map[string]*plan.Change
+	byBlock   func() map[*source.Block][]*plan.Change
+	settled   func() *plan.Plan
+	foreseen  func() *source.Root
+	removals  func() []removal
+}
+
+func analyse(in *rule.Input) *analysis {
+	a := &analysis{Input: in, graph: newGraph(in.Plan, in.Head)}
+	a.lives, a.ledger = &lives{analysis: a}, &ledger{analysis: a}
+	a.byAddress, a.byBlock = sync.OnceValue(a.indexByAddress), sync.OnceValue(a.indexByBlock)
+	a.settled, a.removals = sync.OnceValue(a.settle), sync.OnceValue(a.findRemovals)
+	a.foreseen = sync.OnceValue(func() *source.Root { return a.open(a.HeadRepo, a.settled()).Traced() })
+
+	type kind struct {
+		rows     []*provider.Grant
+		stranger bool
+	}
+	kinds := map[string]kind{}
+	for _, change := range in.Plan.Changes {
+		if change.Address.Data {
+			continue
+		}
+		known, seen := kinds[change.Address.Type]
+		if !seen {
+			known.rows = provider.GrantsOf(change.Address.Type)
+			known.stranger = known.rows == nil && provider.LooksLikeGrant(change.Address.Type)
+			kinds[change.Address.Type] = known
+		}
+		for _, row := range known.rows {
+			if row.Inline == "" || row.EvenUnset || a.setsInline(change, row.Inline) {
+				a.grants = append(a.grants, &grant{analysis: a, row: row, Change: change})
+			}
+		}
+		if known.stranger {
+			a.strangers = append(a.strangers, change)
+		}
+	}
+	return a
+}
+
+// setsInline reports whether the configuration writes a list that a refresh would otherwise fill in.
+func (a *analysis) setsInline(change *plan.Change, name string) bool {
+	if a.graph.ignores(change.Address, name) {
+		return false
+	}
+	if block := a.Head.Block(change.Address); block != nil && block.Argument(name) != nil {
+		value, _ := source.Plain(evaluate(a.Head, change.Address, block.Argument(name)))
+		return !value.IsNull()
+	}
+	if a.Head.Block(change.Address) != nil && !change.After.Attr(name).HasUnknown() && len(change.After.Attr(name).Elements()) == 0 {
+		// A dynamic block over nothing sets nothing.
+		return false
+	}
+	// The plan's configuration leaves out dynamic blocks, but only a set list can differ from the state.
+	return a.graph.sets(change.Address, name) ||
+		change.Actions.Update() && !change.After.Attr(name).HasUnknown() && !same(change.Before.Attr(name), change.After.Attr(name))
+}
+
+// open evaluates the plan's root in a repository, which may be an edited one, with the values of any plan.
+func (a *analysis) open(repo *source.Repo, p *plan.Plan) *source.Root {
+	if a.Head == nil {
+		return nil
+	}
+	return repo.Root(a.Head.Dir, p)
+}
+
+func (a *analysis) indexByAddress() map[string]*plan.Change {
+	index := make(map[string]*plan.Change, len(a.Plan.Changes))
+	for _, change := range a.Plan.Changes {
+		if change.Deposed == "" {
+			index[change.Address.String()] = change
+		}
+	}
+	return index
+}
+
+// indexByBlock lists the instances that each block still declares, across every call of its module.
+func (a *analysis) indexByBlock() map[*source.Block][]*plan.Change {
+	index := map[*source.Block][]*plan.Change{}
+	for _, change := range a.Plan.Changes {
+		if block := a.Head.Block(change.Address); block != nil && stays(change) {
+			index[block] = append(index[block], change)
+		}
+	}
+	return index
+}
+
+// stays reports whether Terraform manages an object at the change's address after the apply.
+func stays(change *plan.Change) bool {
+	return change.Deposed == "" && change.After.Raw() != nil
+}
+
+func replaced(change *plan.Change) bool { return change.Creates() && change.Deletes() }

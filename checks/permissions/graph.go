@@ -1,0 +1,269 @@
+package permissions
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"steadyplan/checks/plan"
+	"steadyplan/checks/source"
+)
+
+// graph knows what waits for what, block by block as Terraform does. It reads the source where there is some, and
+// elsewhere the plan's configuration, which lacks locals, dynamic blocks and lifecycle settings.
+type graph struct {
+	plan *plan.Plan
+	root *module
+	// added holds the references that fixes bring in.
+	added   map[node][]node
+	reached map[node]*reach
+}
+
+// module is one module call, whatever its instances. Either of source and config may be nil.
+type module struct {
+	parent    *module
+	name      string
+	scope     *source.Scope
+	config    *tfjson.ConfigModule
+	call      *tfjson.ModuleCall
+	children  map[string]*module
+	resources map[string]*tfjson.ConfigResource
+}
+
+// node is a resource's local name, var.NAME, local.NAME or output.NAME, or one of the two names below.
+type node struct {
+	module *module
+	name   string
+}
+
+const (
+	// moduleStart is what everything in a module waits for, and moduleEnd waits for everything in it.
+	moduleStart = "<start>"
+	moduleEnd   = "<end>"
+)
+
+// reach is all that one node waits for. It is partial when a reference could not be followed.
+type reach struct {
+	nodes   map[node]bool
+	partial bool
+}
+
+func newGraph(p *plan.Plan, head *source.Root) *graph {
+	root := &module{}
+	if head != nil {
+		root.scope = head.Top
+	}
+	if p.Config != nil {
+		root.config = p.Config.RootModule
+	}
+	return &graph{plan: p, root: root, added: map[node][]node{}, reached: map[node]*reach{}}
+}
+
+func (m *module) child(name string) *module {
+	if m.children[name] == nil {
+		child := &module{parent: m, name: name}
+		if m.scope != nil {
+			child.scope = m.scope.Child(name, plan.Key{})
+		}
+		if m.config != nil && m.config.ModuleCalls[name] != nil {
+			child.call = m.config.ModuleCalls[name]
+			child.config = child.call.Module
+		}
+		if m.children == nil {
+			m.children = map[string]*module{}
+		}
+		m.children[name] = child
+	}
+	return m.children[name]
+}
+
+// configured returns the module's resources in the plan's configuration, by local name.
+func (m *module) configured() map[string]*tfjson.ConfigResource {
+	if m.resources == nil && m.config != nil {
+		m.resources = make(map[string]*tfjson.ConfigResource, len(m.config.Resources))
+		for _, resource := range m.config.Resources {
+			if resource != nil {
+				m.resources[plan.Address{Data: resource.Mode == tfjson.DataResourceMode, Type: resource.Type, Name: resource.Name}.LocalName()] = resource
+			}
+		}
+	}
+	return m.resources
+}
+
+func (g *graph) node(address plan.Address) node {
+	m := g.root
+	for _, call := range address.Module {
+		m = m.child(call.Name)
+	}
+	return node{m, address.LocalName()}
+}
+
+// waitsFor reports whether one node is applied after another, and whether that answer is sure.
+func (g *graph) waitsFor(later, earlier node) (waits, sure bool) {
+	r := g.reached[later]
+	if r == nil {
+		r = &reach{nodes: map[node]bool{}}
+		for queue := []node{later}; len(queue) > 0; queue = queue[1:] {
+			next, complete := queue[0].references()
+			r.partial = r.partial || !complete
+			for _, n := range append(next, g.added[queue[0]]...) {
+				if !r.nodes[n] {
+					r.nodes[n] = true
+					queue = append(queue, n)
+				}
+			}
+		}
+		g.reached[later] = r
+	}
+	return r.nodes[earlier], r.nodes[earlier] || !r.partial
+}
+
+// link notes that a fix makes one node wait for another.
+func (g *graph) link(later, earlier node) {
+	g.added[later] = append(g.added[later], earlier)
+	clear(g.reached)
+}
+
+func (n node) references() (next []node, complete bool) {
+	m := n.module
+	kind, name, _ := strings.Cut(n.name, ".")
+	switch {
+	case n.name == moduleEnd:
+		return m.members(), m.scope != nil || m.config != nil
+	case m.parent == nil && (n.name == moduleStart || kind == "var"):
+		return nil, true
+	case n.name == moduleStart:
+		next, complete = m.arguments("count", "for_each", "depends_on")
+		return append(next, node{m.parent, moduleStart}), complete
+	case kind == "var":
+		next, complete = m.arguments(name)
+	case m.scope != nil:
+		next, complete = m.written(kind, name, n.name), !m.scope.Module.Broken
+	case kind == "output" && m.config != nil && m.config.Outputs[name] != nil:
+		output := m.config.Outputs[name]
+		next, complete = m.resolveAll(append(referencesIn(output.Expression), output.DependsOn...)), true
+	case m.configured()[n.name] != nil:
+		resource := m.configured()[n.name]
+		expressions := slices.AppendSeq([]*tfjson.Expression{resource.CountExpression, resource.ForEachExpression}, maps.Values(resource.Expressions))
+		next, complete = m.resolveAll(append(referencesIn(expressions...), resource.DependsOn...)), true
+	}
+	return append(next, node{m, moduleStart}), complete
+}
+
+// written returns what a local, output or resource refers to in the source.
+func (m *module) written(kind, name, whole string) []node {
+	var next []node
+	visit := func(attribute *hclsyntax.Attribute) { next = append(next, m.referredToBy(attribute)...) }
+	block := m.scope.Module.Resources[whole]
+	switch kind {
+	case "local":
+		visit(m.scope.Module.Locals[name])
+	case "output":
+		block = m.scope.Module.Outputs[name]
+	}
+	if block != nil {
+		source.Expressions(block.Syntax.Body, visit)
+		for _, overriding := range block.Arguments {
+			visit(overriding)
+		}
+	}
+	return next
+}
+
+func (m *module) referredToBy(attribute *hclsyntax.Attribute) []node {
+	if attribute == nil {
+		return nil
+	}
+	var next []node
+	for _, reference := range attribute.Expr.Variables() {
+		names := source.Names(reference)
+		if attribute.Name == "depends_on" && names[0] == "module" {
+			names = names[:min(2, len(names))]
+		}
+		next = append(next, m.resolve(names)...)
+	}
+	return next
+}
+
+// arguments returns what some arguments of the module's call refer to.
+func (m *module) arguments(names ...string) (next []node, complete bool) {
+	for _, name := range names {
+		switch {
+		case m.parent.scope != nil && m.parent.scope.Module.Calls[m.name] != nil:
+			next = append(next, m.parent.referredToBy(m.parent.scope.Module.Calls[m.name].Arguments[name])...)
+		case m.call == nil:
+			return nil, false
+		case name == "depends_on":
+			references := referencesIn(m.call.CountExpression, m.call.ForEachExpression)
+			next = append(next, m.parent.resolveAll(append(references, m.call.DependsOn...))...)
+		default:
+			next = append(next, m.parent.resolveAll(referencesIn(m.call.Expressions[name]))...)
+		}
+	}
+	return next, true
+}
+
+func (m *module) members() []node {
+	resources, calls := slices.Collect(maps.Keys(m.configured())), []string(nil)
+	var next []node
+	if m.config != nil {
+		calls = slices.Collect(maps.Keys(m.config.ModuleCalls))
+	}
+	if m.scope != nil {
+		resources, calls = slices.Collect(maps.Keys(m.scope.Module.Resources)), slices.Collect(maps.Keys(m.scope.Module.Calls))
+		for name := range m.scope.Module.Outputs {
+			next = append(next, node{m, "output." + name})
+		}
+	}
+	for _, name := range resources {
+		next = append(next, node{m, name})
+	}
+	for _, name := range calls {
+		next = append(next, node{m.child(name), moduleEnd})
+	}
+	return next
+}
+
+func (m *module) resolveAll(references []string) []node {
+	var next []node
+	for _, reference := range references {
+		// The plan lists module.a beside each module.a.output, though only the output is waited for.
+		if !slices.ContainsFunc(references, func(longer string) bool { return strings.HasPrefix(longer, reference+".") }) {
+			unindexed, _, _ := strings.Cut(reference, "[")
+			next = append(next, m.resolve(strings.Split(unindexed, "."))...)
+		}
+	}
+	return next
+}
+
+func (m *module) resolve(names []string) []node {
+	switch {
+	case len(names) < 2 || slices.Contains([]string{"each", "count", "path", "terraform", "self"}, names[0]):
+		return nil
+	case names[0] == "module" && len(names) > 2:
+		return []node{{m.child(names[1]), "output." + names[2]}}
+	case names[0] == "module":
+		return []node{{m.child(names[1]), moduleEnd}}
+	case names[0] == "data" && len(names) > 2:
+		return []node{{m, strings.Join(names[:3], ".")}}
+	default:
+		return []node{{m, names[0] + "." + names[1]}}
+	}
+}
+
+func referencesIn(expressions ...*tfjson.Expression) []string {
+	var references []string
+	for _, expression := range expressions {
+		if expression == nil || expression.ExpressionData == nil {
+			continue
+		}
+		references = append(references, expression.References...)
+		for _, block := range expression.NestedBlocks {
+			references = append(references, referencesIn(slices.Collect(maps.Values(block))...)...)
+		}
+	}
+	return references
+}

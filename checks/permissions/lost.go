@@ -1,0 +1,199 @@
+package permissions
+
+import (
+	"slices"
+
+	"steadyplan/checks/finding"
+	"steadyplan/checks/plan"
+	"steadyplan/checks/provider"
+)
+
+// loss is a grant that does not outlive an object's re-creation, and is not written again afterwards.
+type loss struct {
+	upheaval
+	grant *grant
+	why   neglect
+}
+
+func (l loss) holdings() []holding {
+	holdings := make([]holding, len(l.entries))
+	for i, e := range l.entries {
+		holdings[i] = holding{l.grant.before(), e}
+	}
+	return holdings
+}
+
+// neglect is why the apply does not bring a grant back.
+type neglect int
+
+const (
+	leftAlone neglect = iota
+	emptyUpdate
+	writtenTooEarly
+)
+
+func (a *analysis) lostGrants() []finding.Finding {
+	var losses []loss
+	for _, g := range a.grants {
+		for _, u := range a.lives.upheavals(g) {
+			if u.heir == nil || u.tie.Fate == provider.GrantSurvives || !stays(g.Change) {
+				continue
+			}
+			if l, lost := a.judge(g, u); lost {
+				losses = append(losses, l)
+			}
+		}
+	}
+	type cause struct {
+		grant, object   node
+		why             neglect
+		doubtful, saved bool
+	}
+	groups := grouped(losses, func(l loss) cause {
+		return cause{a.graph.node(l.grant.Address), a.graph.node(l.old.Address), l.why, l.doubtful, a.Matches.Heir(l.old) != nil}
+	})
+	findings := make([]finding.Finding, len(groups))
+	mender := newMender(a, losses)
+	for i, group := range groups {
+		findings[i] = a.describeLoss(group)
+		mender.advise(&findings[i], group)
+	}
+	mender.finish()
+	return append(findings, a.strangersLeftAlone()...)
+}
+
+// judge decides whether the apply writes a grant again once its object is back.
+func (a *analysis) judge(g *grant, u upheaval) (loss, bool) {
+	l := loss{upheaval: u, grant: g}
+	l.doubtful = l.doubtful || u.tie.Fate == provider.GrantMayBeLost
+	if g.Actions.NoOp() {
+		return l, true
+	}
+	// Whoever is dropped from the grant loses nothing more.
+	l.entries = slices.DeleteFunc(slices.Clone(l.entries), func(e entry) bool { return a.unwanted(holding{g.before(), e}) })
+	if len(l.entries) == 0 {
+		return l, false
+	}
+	if g.Actions.Update() {
+		if outlook := a.rewrite(g); outlook != changes {
+			l.why, l.doubtful = emptyUpdate, l.doubtful || outlook == unforeseeable
+			return l, true
+		}
+	}
+	waits, sure := a.graph.waitsFor(a.graph.node(g.Address), a.graph.node(u.heir.Address))
+	if waits || !sure || g.Reason == "replace_by_triggers" && a.Head.Block(g.Address) == nil || !g.after().keeps(g.before()) {
+		return l, false
+	}
+	// An update starts at once, long before the new object is there. A replacement may just come late enough.
+	l.why, l.doubtful = writtenTooEarly, l.doubtful || g.Creates() || a.Head.Block(g.Address) == nil
+	return l, true
+}
+
+func (s *state) keeps(old *state) bool {
+	return s.target.name == old.target.name && s.target.agrees(old.target)
+}
+
+// rewrite tells whether a planned update will reach the provider with a new list of entries.
+// Terraform drops an update whose unknown values all come back as they were.
+func (a *analysis) rewrite(g *grant) outlook {
+	if g.row.Unique && g.row.Inline == "" {
+		// It is an object of its own, which an update cannot create.
+		return comesBack
+	}
+	result := comesBack
+	contents := g.contents()
+	for _, attribute := range g.After.Names() {
+		planned := g.After.Attr(attribute)
+		switch holdsEntries := slices.Contains(contents, attribute); {
+		case holdsEntries && planned.HasUnknown():
+			result = max(result, a.foresee(g.Change, attribute))
+		case planned.HasUnknown() || same(g.Before.Attr(attribute), planned):
+		case holdsEntries:
+			return changes
+		case g.row.Inline == "":
+			result = max(result, unforeseeable)
+		}
+	}
+	return result
+}
+
+func (a *analysis) describeLoss(group []loss) finding.Finding {
+	first := group[0]
+	var grants, olds, heirs []*plan.Change
+	var holdings []holding
+	for _, l := range group {
+		grants, olds, heirs = append(grants, l.grant.Change), append(olds, l.old), append(heirs, l.heir)
+		holdings = append(holdings, l.holdings()...)
+	}
+	f := finding.Finding{
+		Severity: warnIf(first.doubtful), Location: a.locate(first.grant.Address), Causes: a.locations(heirs...),
+		Addresses: addressesOf(slices.Concat(grants, olds, heirs)...), Access: accessRows(holdings, finding.Lost), SavedBy: a.savedBy(olds),
+	}
+	modal, until := "", "until a second apply"
+	if first.doubtful {
+		modal = "may"
+	}
+	if first.tie.Unnoticed {
+		until = "until the grant is re-created"
+	}
+	f.Summary = whoLoses(f.Access, modal, until)
+
+	event := finding.Textf("%s is replaced", subject(olds))
+	if first.old != first.heir {
+		event = finding.Textf("%s is destroyed and created again as %s", subject(olds), subject(heirs))
+	}
+	effect := "its grants go with it"
+	switch {
+	case first.tie.Fate == provider.GrantMayBeLost:
+		effect = "its grants may not outlive that"
+	case first.tie.Principal:
+		effect = "grants to the old one do not pass to the new one"
+	}
+	format := map[neglect]string{
+		leftAlone:       "The plan leaves %s alone.",
+		emptyUpdate:     "The planned update of %s will not write it again: nothing in the grant really changes.",
+		writtenTooEarly: "Nothing makes %s wait for the new one.",
+	}[first.why]
+	if first.why == emptyUpdate && first.doubtful {
+		format = "Terraform drops the planned update of %s if its unknown value comes back the same."
+	}
+	f.Detail = finding.Sentences(finding.Textf("%s, and %s.", event, effect), finding.Textf(format, subject(grants)))
+	return f
+}
+
+// strangersLeftAlone warns of resources that look like grants and refer to something that is replaced.
+func (a *analysis) strangersLeftAlone() []finding.Finding {
+	if len(a.strangers) == 0 || !slices.ContainsFunc(a.Plan.Changes, replaced) {
+		return nil
+	}
+	type pair struct{ stranger, object *plan.Change }
+	var pairs []pair
+	for _, stranger := range a.strangers {
+		if !stranger.Actions.NoOp() {
+			continue
+		}
+		for _, attribute := range stranger.After.Names() {
+			for _, origin := range a.origins(a.Head.Traced(), stranger.Address, attribute) {
+				if object := a.byAddress()[origin.Address]; object != nil && replaced(object) {
+					pairs = append(pairs, pair{stranger, object})
+				}
+			}
+		}
+	}
+	var findings []finding.Finding
+	for _, group := range grouped(pairs, func(p pair) node { return a.graph.node(p.stranger.Address) }) {
+		var strangers, objects []*plan.Change
+		for _, p := range group {
+			strangers, objects = append(strangers, p.stranger), append(objects, p.object)
+		}
+		findings = append(findings, finding.Finding{
+			Severity: finding.Warning, Location: a.locate(strangers[0].Address), Causes: a.locations(objects...),
+			Addresses: addressesOf(slices.Concat(strangers, objects)...),
+			Summary:   finding.Textf("The access that %s gives may be lost until a second apply.", subject(strangers)),
+			Detail: finding.Textf("It refers to %s, which is replaced, and the plan leaves it alone. steadyplan has no facts on %s.",
+				subject(objects), finding.Code(strangers[0].Address.Type)),
+			Advice: finding.Textf("If the service deletes it along with the object, add %s on that object's id.", finding.Code("replace_triggered_by")),
+		})
+	}
+	return findings
+}

@@ -1,0 +1,95 @@
+package permissions
+
+import (
+	"slices"
+
+	"steadyplan/checks/finding"
+	"steadyplan/checks/plan"
+	"steadyplan/checks/rule"
+)
+
+// incident is the removals of one block that have one explanation.
+type incident struct {
+	removals          []removal
+	takers, rewriters []*plan.Change
+	holdings          []holding
+}
+
+func (a *analysis) incidents(wanted outcome) []incident {
+	type cause struct {
+		by                      node
+		doubtful, saved, itself bool
+	}
+	removals := slices.DeleteFunc(slices.Clone(a.removals()), func(r removal) bool { return r.outcome != wanted })
+	var incidents []incident
+	for _, group := range grouped(removals, func(r removal) cause {
+		if a.Matches.Heir(r.by.Change) != nil {
+			// The moves of a renamed module are one cause, whatever their blocks.
+			return cause{saved: true, doubtful: r.doubtful}
+		}
+		return cause{by: a.graph.node(r.by.Address), doubtful: r.doubtful, itself: r.rewriter == r.by}
+	}) {
+		in := incident{removals: group}
+		for _, r := range group {
+			in.takers, in.holdings = append(in.takers, r.by.Change), append(in.holdings, r.holding)
+			if r.rewriter != nil {
+				in.rewriters = append(in.rewriters, r.rewriter.Change)
+			}
+		}
+		incidents = append(incidents, in)
+	}
+	return incidents
+}
+
+// outline starts the finding about an incident. A grant whose block is gone is shown where it is written again.
+func (a *analysis) outline(in incident, effect finding.Effect) finding.Finding {
+	first := in.removals[0]
+	f := finding.Finding{
+		Severity: warnIf(first.doubtful), Location: a.locate(first.by.Address), SavedBy: a.savedBy(in.takers),
+		Addresses: addressesOf(slices.Concat(in.takers, in.rewriters)...), Access: accessRows(in.holdings, effect),
+	}
+	if first.rewriter != nil && a.Head.Block(first.by.Address) == nil {
+		f.Location = a.locate(first.rewriter.Address)
+	}
+	return f
+}
+
+func (a *analysis) races() []finding.Finding {
+	var findings []finding.Finding
+	for _, in := range a.incidents(raced) {
+		first := in.removals[0]
+		f := a.outline(in, finding.Lost)
+		f.Summary = whoLoses(f.Access, "can", "until a second apply")
+		f.Detail = finding.Textf("Destroying %s also removes what %s grants, and nothing writes it again afterwards for certain.",
+			subject(in.takers), subject(in.rewriters))
+		switch {
+		case f.SavedBy != nil:
+			f.Detail = finding.Textf("The same grant is destroyed as %s and created as %s, and the delete may run last.",
+				subject(in.takers), subject(in.rewriters))
+			f.Advice = finding.Textf("Keep it with a %s block.", finding.Code("moved"))
+		case first.rewriter == first.by:
+			a.explainCreateFirst(&f, in)
+		default:
+			a.forget(&f, in)
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func (a *analysis) explainCreateFirst(f *finding.Finding, in incident) {
+	address, setting := in.takers[0].Address, finding.Code("create_before_destroy")
+	f.Detail = finding.Textf("%s is replaced by the same grant under %s: it is written again, and then the delete removes it.",
+		subject(in.takers), setting)
+	f.Advice = finding.Textf("Take %s off the grant and off what depends on it, or keep the grant from being replaced.", setting)
+	if in.removals[0].by.Reason != "replace_because_cannot_update" {
+		return
+	}
+	for scope := a.Head.Scope(address.Module); scope != nil && scope.Call != nil; scope = scope.Parent {
+		if waiting := scope.Call.Arguments["depends_on"]; waiting != nil {
+			f.Causes = append(f.Causes, rule.At(waiting.SrcRange))
+			f.Advice = finding.Textf("The %s of %s holds back its data sources, which makes the grant unknown. Pass a value instead.",
+				finding.Code("depends_on"), finding.Code("module."+scope.Call.Name()))
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package permissions
+
+import (
+	"slices"
+
+	"steadyplan/checks/provider"
+)
+
+// removal is an entry that the apply takes away, if only for a while.
+type removal struct {
+	outcome outcome
+	// by is the grant whose delete or update takes it.
+	by *grant
+	// holding is the entry: as by had it, or in a race as its other holder wants it.
+	holding
+	// rewriter is the grant that writes the entry again, if any does.
+	rewriter *grant
+	doubtful bool
+}
+
+type outcome int
+
+const (
+	// raced entries are written and removed in no fixed order, or in the wrong one.
+	raced outcome = iota
+	// interrupted entries are back when the apply ends.
+	interrupted
+	revoked
+)
+
+func (a *analysis) findRemovals() []removal {
+	var removals []removal
+	for _, g := range a.grants {
+		switch {
+		case g.Deletes() && g.row.Inline == "" && g.row.Destroy != provider.RemovesNothing:
+			removals = append(removals, a.removedWith(g)...)
+		case g.Actions.Update():
+			for _, h := range g.before().holdings() {
+				if a.unwanted(h) {
+					removals = append(removals, removal{outcome: revoked, by: g, holding: h})
+				}
+			}
+		}
+	}
+	return removals
+}
+
+func (a *analysis) unwanted(h holding) bool {
+	return !h.denies && len(a.ledger.wanted(h, sameAccess)) == 0 && !a.ledger.mayBeWanted(h)
+}
+
+// removedWith sorts out the entries that go when a grant is destroyed.
+func (a *analysis) removedWith(g *grant) []removal {
+	old := g.before()
+	if old == nil {
+		return nil
+	}
+	// While its target or principal is gone, a grant is of no use. The new one can only follow the new object.
+	idle := map[entry]bool{}
+	for _, u := range a.lives.upheavals(g) {
+		if u.tie.Fate != provider.GrantSurvives && (!u.tie.Principal || u.heir != nil || u.old.Creates()) {
+			for _, e := range u.entries {
+				idle[e] = true
+			}
+		}
+	}
+	if len(idle) > 0 && !slices.ContainsFunc(old.entries, func(e entry) bool { return !idle[e] }) {
+		return nil
+	}
+	removals := a.racesWith(old)
+	racing := map[slot]bool{}
+	for _, r := range removals {
+		racing[r.slot(sameAccess)] = true
+	}
+	for _, h := range old.holdings() {
+		if idle[h.entry] || racing[h.slot(sameAccess)] || h.denies {
+			continue
+		}
+		again := a.ledger.wanted(h, sameAccess)
+		covered := slices.ContainsFunc(again, func(other holding) bool {
+			return !other.grant.Creates() || other.grant == g && g.Actions.CreateBeforeDestroy()
+		})
+		switch {
+		case len(again) > 0 && !covered:
+			removals = append(removals, removal{outcome: interrupted, by: g, holding: h, rewriter: again[0].grant})
+		case a.unwanted(h) && a.Matches.Heir(g.Change) == nil:
+			removals = append(removals, removal{outcome: revoked, by: g, holding: h})
+		}
+	}
+	return removals
+}
+
+// racesWith returns the wanted entries that a delete takes along.
+func (a *analysis) racesWith(old *state) []removal {
+	g := old.grant
+	if g.row.Unique {
+		return nil
+	}
+	cleared, by := old.claims(), owned(g.row)
+	if g.row.Destroy == provider.RemovesListed {
+		cleared, by = old.holdings(), exactEntry
+	}
+	var removals []removal
+	for _, h := range cleared {
+		for _, other := range a.ledger.wanted(h, by) {
+			if other.grant == g && !g.Actions.CreateBeforeDestroy() || other.grant.Actions.Forget() {
+				continue
+			}
+			// A block that is gone no longer says which account or server it was for.
+			elsewhere := a.graph.providerOf(g.Address) == "" && g.row.Spelling != provider.GooglePath &&
+				a.graph.hasAliases(g.Provider) && a.Matches.Heir(g.Change) != other.grant.Change
+			removals = append(removals, removal{
+				outcome: raced, by: g, holding: other, rewriter: other.grant, doubtful: other.presumed || other.vague() || elsewhere,
+			})
+		}
+	}
+	return removals
+}
+
+// vague reports whether the configuration gives the target a place that is not known yet.
+func (s *state) vague() bool {
+	g := s.grant
+	return slices.ContainsFunc(g.row.Within, func(path string) bool {
+		return s.read.one(path).unknown && g.analysis.graph.sets(g.Address, attributesIn(path)[0])
+	})
+}

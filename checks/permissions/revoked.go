@@ -1,0 +1,51 @@
+package permissions
+
+import (
+	"slices"
+
+	"steadyplan/checks/finding"
+	"steadyplan/checks/plan"
+	"steadyplan/checks/provider"
+)
+
+func (a *analysis) revocations() []finding.Finding {
+	var findings []finding.Finding
+	for _, in := range a.incidents(revoked) {
+		f := a.outline(in, finding.Revoked)
+		f.Summary, f.SavedBy = whoLoses(f.Access, "", "for good"), nil
+		f.Detail = finding.Textf("%s no longer grants it, and nothing else in the plan does.", subject(in.takers))
+		findings = append(findings, f)
+	}
+	return append(findings, a.orphans()...)
+}
+
+// orphans are grants that the plan leaves alone, although what they name is destroyed and does not come back.
+func (a *analysis) orphans() []finding.Finding {
+	var losses []loss
+	for _, g := range a.grants {
+		if !g.Actions.NoOp() {
+			continue
+		}
+		for _, u := range a.lives.upheavals(g) {
+			if u.heir == nil && !u.doubtful && u.tie.Fate == provider.GrantLost {
+				losses = append(losses, loss{upheaval: u, grant: g})
+			}
+		}
+	}
+	var findings []finding.Finding
+	for _, group := range grouped(losses, func(l loss) node { return a.graph.node(l.grant.Address) }) {
+		var grants, objects []*plan.Change
+		var holdings []holding
+		for _, l := range group {
+			grants, objects, holdings = append(grants, l.grant.Change), append(objects, l.old), append(holdings, l.holdings()...)
+		}
+		rows := accessRows(holdings, finding.Revoked)
+		findings = append(findings, finding.Finding{
+			Location: a.locate(grants[0].Address), Causes: a.locations(objects...), Addresses: addressesOf(slices.Concat(grants, objects)...),
+			Access: rows, Summary: whoLoses(rows, "", "for good"),
+			Detail: finding.Textf("%s still names %s, which is destroyed and does not come back under that name.", subject(grants), subject(objects)),
+			Advice: finding.Textf("Point the grant at the new name, or remove it."),
+		})
+	}
+	return findings
+}

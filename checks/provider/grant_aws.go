@@ -1,0 +1,135 @@
+package provider
+
+import "slices"
+
+const (
+	awsIssues        = "https://github.com/hashicorp/terraform-provider-aws/issues/"
+	awsPrincipalPage = "https://docs.aws.amazon.com/IAM/latest/UserGuide/reference_policies_elements_principal.html"
+	awsProviderDocs  = "the provider's documentation"
+)
+
+func awsGrants() []Grant {
+	return slices.Concat(awsIdentityGrants("role"), awsIdentityGrants("user"), awsIdentityGrants("group"),
+		awsRoleGrants(), awsResourcePolicies(), awsServiceGrants())
+}
+
+// awsIdentity ties a grant to the role, user or group that it names by its bare name.
+func awsIdentity(kind, from string, fate Fate, carriers ...Carrier) Tie {
+	return Tie{Principal: true, Types: []string{"aws_iam_" + kind}, From: from, Name: "name", Fate: fate, Carriers: carriers}
+}
+
+// awsPrincipals ties a grant to the roles and users that it names by ARN, which AWS stores as their unique ids.
+func awsPrincipals(from string, fate Fate, carriers ...Carrier) Tie {
+	return Tie{
+		Principal: true, Types: []string{"aws_iam_role", "aws_iam_user"}, From: from, Name: "name", Spelling: AWSARN,
+		Within: [][2]string{{"", "path"}}, Fate: fate, Carriers: carriers,
+	}
+}
+
+func awsTarget(resourceType, from, name string, fate Fate) Tie {
+	return Tie{
+		Types: []string{resourceType}, From: from, Name: name, Spelling: AWSARN, Within: [][2]string{{"region", "region"}},
+		Fate: fate, Carriers: carriedByID(name),
+	}
+}
+
+func awsAccountGrant(resourceType, family, role, source string, who ...string) Grant {
+	return Grant{Type: resourceType, Family: family, Everywhere: "the AWS account", Who: who, Role: []string{role}, Source: source}
+}
+
+func awsIdentityGrants(kind string) []Grant {
+	prefix, who, named := "aws_iam_"+kind, kind+"/{"+kind+"}", kind+"/{"+kind+"_name}"
+	rows := []Grant{
+		awsAccountGrant(prefix+"_policy_attachment", "aws_attachment", "policy_arn", awsIssues+"46270", who),
+		awsAccountGrant(prefix+"_policy", "aws_inline_policy", "name", awsIssues+"32529", who),
+		awsAccountGrant(prefix+"_policy_attachments_exclusive", "aws_attachment", "policy_arns", awsProviderDocs, named),
+		awsAccountGrant(prefix+"_policies_exclusive", "aws_inline_policy", "policy_names", awsProviderDocs, named),
+	}
+	for i := range rows[:2] {
+		rows[i].Ties = []Tie{awsIdentity(kind, kind, GrantLost, carriedByID("name")...)}
+		exclusive := &rows[i+2]
+		exclusive.Owns, exclusive.Destroy = OwnsPrincipal, RemovesNothing
+		exclusive.Ties = []Tie{awsIdentity(kind, kind+"_name", GrantMayBeLost)}
+	}
+	return rows
+}
+
+func awsRoleGrants() []Grant {
+	const pull = "https://github.com/hashicorp/terraform-provider-aws/pull/5904"
+	everywhere := awsAccountGrant("aws_iam_policy_attachment", "aws_attachment", "policy_arn",
+		"https://github.com/hashicorp/terraform/issues/4165", "role/{roles}", "user/{users}", "group/{groups}")
+	everywhere.Owns, everywhere.Destroy = OwnsRole, RemovesListed
+	everywhere.Ties = []Tie{
+		awsIdentity("role", "roles", GrantLost), awsIdentity("user", "users", GrantLost), awsIdentity("group", "groups", GrantLost),
+	}
+	managed := awsAccountGrant("aws_iam_role", "aws_attachment", "managed_policy_arns", pull, "role/{name}")
+	managed.Owns, managed.Inline = OwnsPrincipal, "managed_policy_arns"
+	inline := awsAccountGrant("aws_iam_role", "aws_inline_policy", "inline_policy.*.name", pull, "role/{name}")
+	inline.Owns, inline.Inline = OwnsPrincipal, "inline_policy"
+	trust := Grant{
+		Type: "aws_iam_role", Family: "aws_trust", Owns: OwnsTarget, Unique: true, Inline: "assume_role_policy", EvenUnset: true,
+		Target: "name", Document: "assume_role_policy", Ties: []Tie{awsPrincipals("assume_role_policy", GrantLost)},
+		Source: awsPrincipalPage,
+	}
+	return []Grant{everywhere, managed, inline, trust}
+}
+
+func awsResourcePolicies() []Grant {
+	policy := func(resourceType, document string, target Tie) Grant {
+		return Grant{
+			Type: resourceType, Family: resourceType, Owns: OwnsTarget, Target: target.From, Within: []string{"region"},
+			Spelling: AWSARN, Document: document, Ties: []Tie{target, awsPrincipals(document, GrantLost)}, Source: awsPrincipalPage,
+		}
+	}
+	bucket := policy("aws_s3_bucket_policy", "policy", awsTarget("aws_s3_bucket", "bucket", "bucket", GrantLost))
+	// A bucket's name is the same in every region.
+	bucket.Within, bucket.Ties[0].Within, bucket.Source = nil, nil, awsIssues+"43060"
+	return []Grant{
+		bucket,
+		policy("aws_ecr_repository_policy", "policy", awsTarget("aws_ecr_repository", "repository", "name", GrantLost)),
+		policy("aws_sqs_queue_policy", "policy", awsTarget("aws_sqs_queue", "queue_url", "name", GrantLost)),
+		policy("aws_sns_topic_policy", "policy", awsTarget("aws_sns_topic", "arn", "name", GrantMayBeLost)),
+		policy("aws_kms_key_policy", "policy", awsTarget("aws_kms_key", "key_id", "key_id", GrantMayBeLost)),
+		policy("aws_secretsmanager_secret_policy", "policy", awsTarget("aws_secretsmanager_secret", "secret_arn", "arn", GrantMayBeLost)),
+		policy("aws_efs_file_system_policy", "policy", awsTarget("aws_efs_file_system", "file_system_id", "id", GrantMayBeLost)),
+		policy("aws_dynamodb_resource_policy", "policy", awsTarget("aws_dynamodb_table", "resource_arn", "name", GrantMayBeLost)),
+		policy("aws_backup_vault_policy", "policy", awsTarget("aws_backup_vault", "backup_vault_name", "name", GrantMayBeLost)),
+		policy("aws_cloudwatch_event_bus_policy", "policy", awsTarget("aws_cloudwatch_event_bus", "event_bus_name", "name", GrantMayBeLost)),
+		policy("aws_opensearch_domain_policy", "access_policies", awsTarget("aws_opensearch_domain", "domain_name", "domain_name", GrantMayBeLost)),
+	}
+}
+
+func awsServiceGrants() []Grant {
+	const eksIssue = "https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3329"
+	byARN := Carrier{"name", "%s.arn"}
+	alias := awsTarget("aws_lambda_alias", "qualifier", "name", GrantLost)
+	alias.Within, alias.Carriers = append(alias.Within, [2]string{"function_name", "function_name"}), nil
+	cluster := awsTarget("aws_eks_cluster", "cluster_name", "name", GrantMayBeLost)
+	entrant := awsPrincipals("principal_arn", GrantLost, byARN)
+	entrant.Unnoticed = true
+	entry := Tie{
+		Principal: true, Types: []string{"aws_eks_access_entry"}, From: "principal_arn", Name: "principal_arn",
+		Within: [][2]string{{"cluster_name", "cluster_name"}}, Fate: GrantMayBeLost,
+	}
+	return []Grant{
+		{
+			Type: "aws_lambda_permission", Family: "aws_lambda_permission", Unique: true,
+			Target: "function_name", Within: []string{"region", "qualifier", "source_arn"}, Parts: []string{"qualifier"}, Spelling: AWSARN,
+			Who: []string{"principal"}, Role: []string{"action"}, Condition: []string{"statement_id"},
+			Ties: []Tie{
+				awsTarget("aws_lambda_function", "function_name", "function_name", GrantLost), alias,
+				awsPrincipals("principal", GrantLost, byARN),
+			},
+			Source: awsIssues + "46632",
+		},
+		{
+			Type: "aws_eks_access_entry", Family: "aws_eks_access_entry", Unique: true, Target: "cluster_name", Within: []string{"region"},
+			Who: []string{"principal_arn"}, Ties: []Tie{cluster, entrant}, Source: eksIssue,
+		},
+		{
+			Type: "aws_eks_access_policy_association", Family: "aws_eks_access_policy", Target: "cluster_name", Within: []string{"region"},
+			Who: []string{"principal_arn"}, Role: []string{"policy_arn"},
+			Ties: []Tie{cluster, entry, awsPrincipals("principal_arn", GrantMayBeLost)}, Source: eksIssue,
+		},
+	}
+}
