@@ -2,69 +2,144 @@ package match
 
 import (
 	"slices"
-	"strings"
 
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
 
+// maxRounds bounds the work on a hostile plan. A round resolves at least one level of the dependency graph.
+const maxRounds = 200
+
+// maxAttempts bounds how often the matching starts over, without the guesses that the last attempt did not bear out.
+const maxAttempts = 5
+
+// matcher holds the work on one plan.
+type matcher struct {
+	*graph
+	base  *source.Root
+	kinds map[string]*kind
+	// open are the new objects that have no verdict yet, and that the last step may have changed.
+	open []*node
+	// pool are all the changes that may take part in a pairing.
+	pool     []*node
+	accounts map[accountQuestion]bool
+	tokens   map[*node][]string
+}
+
 // Compute pairs a plan's old objects with its new ones. Either root may be nil.
-func Compute(p *plan.Plan, _, _ *source.Root) *Result {
-	olds, news := map[string][]*plan.Change{}, map[string][]*plan.Change{}
-	for _, change := range p.Changes {
-		if change.Deposed != "" || change.Address.Data {
-			continue
-		}
-		if key := identity(change, change.Before); key != "" && !change.Actions.Forget() {
-			olds[key] = append(olds[key], change)
-		}
-		if key := identity(change, change.After); key != "" {
-			news[key] = append(news[key], change)
+func Compute(p *plan.Plan, head, base *source.Root) *Result {
+	m := newMatcher(p, head, base)
+	m.solve()
+	return m.result()
+}
+
+func newMatcher(p *plan.Plan, head, base *source.Root) *matcher {
+	m := &matcher{
+		graph: &graph{plan: p, head: head}, base: base,
+		kinds: map[string]*kind{}, accounts: map[accountQuestion]bool{}, tokens: map[*node][]string{},
+	}
+	if mayHavePairs(p) {
+		m.fillPool()
+	}
+	return m
+}
+
+// mayHavePairs spares the usual plan, which neither destroys anything nor rewrites a numbered instance, all other work.
+func mayHavePairs(p *plan.Plan) bool {
+	return slices.ContainsFunc(p.Changes, func(change *plan.Change) bool {
+		return change.Deletes() || change.Actions.Update() && (isNumbered(change.Address) || change.Previous != nil)
+	})
+}
+
+func (m *matcher) solve() {
+	for range maxAttempts {
+		m.attempt()
+		if !m.retract() {
+			return
 		}
 	}
+	m.reset()
+}
+
+// attempt always takes the strongest step that still decides something, so weak evidence never overrules strong.
+func (m *matcher) attempt() {
+	m.reset()
+	steps := []func(){
+		m.pairNamed, m.pairByConsumers, m.pairModules, m.pairCountedAlong, m.pairUnnamed, m.pairKin,
+		m.closeStaying, m.closeUnmatched, m.closeUndecided,
+	}
+	for range maxRounds {
+		m.survey()
+		before := len(m.open)
+		for _, step := range steps {
+			if len(m.open) == 0 {
+				return
+			}
+			step()
+			if m.open = slices.DeleteFunc(m.open, func(n *node) bool { return n.closed }); len(m.open) < before {
+				break
+			}
+		}
+		if len(m.open) == before {
+			return
+		}
+	}
+}
+
+func (m *matcher) reset() {
+	m.open = m.open[:0]
+	for _, n := range m.pool {
+		n.progress = progress{closed: !n.hasNew()}
+		if !n.closed {
+			m.open = append(m.open, n)
+		}
+	}
+}
+
+// settle records that the old object is the new one, unless either is spoken for.
+func (m *matcher) settle(old, n *node) {
+	if old.heir == nil && !n.closed && (!n.doubted || old == n) {
+		old.heir, n.origin, n.closed = n, old, true
+	}
+}
+
+// closeStaying leaves in place the objects that nothing showed to have moved.
+func (m *matcher) closeStaying() {
+	for _, n := range m.open {
+		if n.hasOld() && !n.waiting && (!n.Deletes() || m.compare(n, n).fits()) {
+			m.settle(n, n)
+		}
+	}
+}
+
+// closeUnmatched calls those objects new that no old one fits.
+func (m *matcher) closeUnmatched() {
+	for _, n := range m.open {
+		n.closed = !n.waiting && len(n.best) == 0
+	}
+}
+
+// closeUndecided gives up on twins, so that what depends on them stops waiting.
+func (m *matcher) closeUndecided() {
+	for _, n := range m.open {
+		n.closed = !n.waiting
+	}
+}
+
+func (m *matcher) result() *Result {
 	var pairs []Pair
-	for key, old := range olds {
-		if len(old) == 1 && len(news[key]) == 1 && old[0] != news[key][0] {
-			from, to := old[0], news[key][0]
-			_, wasIndex := from.Address.Key.Index()
-			_, isIndex := to.Address.Key.Index()
-			stays := !from.Actions.Delete() || !to.Actions.Create() || wasIndex && isIndex
-			pairs = append(pairs, Pair{Old: from, New: to, Shifted: stays && from.Address.Block().Compare(to.Address.Block()) == 0})
+	spared := map[*plan.Change]bool{}
+	for _, n := range m.pool {
+		switch old := n.origin; {
+		case old == nil:
+		case old != n:
+			pairs = append(pairs, Pair{Old: old.Change, New: n.Change, Shifted: shifted(old, n)})
+		case n.Deletes() && m.survives(n):
+			spared[n.Change] = true
 		}
 	}
 	slices.SortFunc(pairs, func(a, b Pair) int { return a.Old.StateAddress().Compare(b.Old.StateAddress()) })
-	return NewResult(pairs)
-}
-
-func identity(change *plan.Change, value plan.Value) string {
-	names := []string{"name", "project", "location"}
-	switch kind := change.Address.Type; {
-	case strings.HasSuffix(kind, "_iam_member"):
-		names = []string{"role", "member"}
-	case kind == "google_service_account":
-		names = []string{"account_id", "project"}
-	case kind == "google_storage_bucket":
-		names = []string{"name", "location"}
-	case kind == "google_dns_record_set":
-		names = []string{"name", "type"}
-	case kind == "google_secret_manager_secret":
-		names = []string{"secret_id"}
-	case kind == "google_artifact_registry_repository":
-		names = []string{"repository_id"}
-	case kind == "google_monitoring_notification_channel":
-		names = []string{"display_name"}
-	case kind == "aws_subnet":
-		names = []string{"cidr_block"}
-	case kind == "terraform_data":
-		names = []string{"triggers_replace", "input"}
-	}
-	key := ""
-	for _, name := range names {
-		text, _ := value.Attr(name).Scalar()
-		key += text + "\x00"
-	}
-	if strings.Trim(key, "\x00") == "" {
-		return ""
-	}
-	return change.Address.Type + "\x00" + key
+	result := NewResult(pairs)
+	result.spared, result.graph = spared, m.graph
+	return result
 }

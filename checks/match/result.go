@@ -3,7 +3,11 @@
 // It is part of the steadyplan program and is no public API.
 package match
 
-import "steadyplan/checks/plan"
+import (
+	"slices"
+
+	"steadyplan/checks/plan"
+)
 
 // Pair says that the object in Old.Before is the one that New.After describes. Old and New are different changes.
 type Pair struct {
@@ -18,11 +22,13 @@ type Result struct {
 	Pairs []Pair
 
 	heirs, origins map[*plan.Change]*plan.Change
+	spared         map[*plan.Change]bool
+	graph          *graph
 }
 
 // NewResult indexes the pairs.
 func NewResult(pairs []Pair) *Result {
-	r := &Result{Pairs: pairs, heirs: map[*plan.Change]*plan.Change{}, origins: map[*plan.Change]*plan.Change{}}
+	r := &Result{Pairs: pairs, heirs: make(map[*plan.Change]*plan.Change, len(pairs)), origins: make(map[*plan.Change]*plan.Change, len(pairs))}
 	for _, pair := range pairs {
 		r.heirs[pair.Old], r.origins[pair.New] = pair.New, pair.Old
 	}
@@ -34,3 +40,33 @@ func (r *Result) Heir(old *plan.Change) *plan.Change { return r.heirs[old] }
 
 // Origin returns the other change whose old object is this one's new object, or nil.
 func (r *Result) Origin(change *plan.Change) *plan.Change { return r.origins[change] }
+
+// Spared reports whether a change is a replacement only because its parents changed address, so that their moves prevent it.
+func (r *Result) Spared(change *plan.Change) bool { return r.spared[change] }
+
+// Goes reports whether the change's old object is destroyed even once every move is made. In a shift that is the object
+// whose entry left the list, although the plan may show it as updated and the last index as deleted.
+func (r *Result) Goes(change *plan.Change) bool {
+	displaced := change.Before.IsObject() && r.origins[change] != nil
+	return (change.Deletes() || displaced) && change.Deposed == "" && r.heirs[change] == nil && !r.spared[change]
+}
+
+// Sources returns the changes, deferred reads among them, that make a value of the change's new object unknown.
+// The path is dotted, as in ReplacePaths. It evaluates the plan's source, so the rules of other plans must not call it.
+func (r *Result) Sources(change *plan.Change, path string) []*plan.Change {
+	if r.graph == nil || r.graph.nodeOf(change) == nil {
+		return nil
+	}
+	var sources []*plan.Change
+	for _, l := range r.graph.linksOf(r.graph.nodeOf(change)) {
+		if l.stale || path != "" && !overlaps(l.path, withoutIndexes(path)) {
+			continue
+		}
+		for _, p := range l.parents {
+			if !slices.Contains(sources, p.Change) {
+				sources = append(sources, p.Change)
+			}
+		}
+	}
+	return sources
+}

@@ -103,3 +103,21 @@ func IsIdentity(resourceType, path string) bool {
 }
 
 func lastStep(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
+
+// IsSlot reports whether an attribute is of the kind that is dealt out by position, such as an address range or a zone.
+// An object that shifts may get another and still be meant as the same object.
+func IsSlot(path string) bool {
+	for word := range strings.SplitSeq(lastStep(path), "_") {
+		switch word {
+		case "cidr", "prefixes", "ip", "ips", "address", "port", "priority", "number", "subnet", "subnetwork", "zones":
+			return true
+		}
+	}
+	return path == "zone" || path == "availability_zone" || path == "availability_zone_id"
+}
+
+// IsContent reports whether a required attribute says what an object holds or allows, rather than which object it is.
+func IsContent(attribute string) bool {
+	return slices.Contains([]string{"policy", "value", "content", "data", "body", "document", "key", "permission", "status"},
+		attribute[strings.LastIndexByte(attribute, '_')+1:])
+}

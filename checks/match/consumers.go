@@ -1,0 +1,131 @@
+package match
+
+import (
+	"slices"
+)
+
+// ballot collects what the consumers of a new object say that it was.
+type ballot struct {
+	old *node
+	// split is set when they disagree, and housed when one of them has a name and cannot leave the object.
+	split, housed bool
+}
+
+// formerSelf returns the old object that a consumer is, or most likely is, or nil.
+func (m *matcher) formerSelf(n *node) *node {
+	if n.kind == nil || n.origin != nil {
+		if n.origin == nil && n.inPlace() {
+			return n
+		}
+		return n.origin
+	}
+	if c, ok := n.sole(); ok && !n.closed && (c.old == n || m.plausible(hopeful(c), n)) {
+		return c.old
+	}
+	if n.hasOld() && n.heir == nil && !isNumbered(n.Address) {
+		return n
+	}
+	return nil
+}
+
+// hopeful assumes that the parents for which a candidate waits will turn out to have moved.
+func hopeful(c candidate) candidate {
+	c.linked = c.linked || c.waiting && (c.unnamable || c.labelled)
+	return c
+}
+
+// consumers visits every link of every new object.
+func (m *matcher) consumers(visit func(consumer *node, l link)) {
+	for i := range m.nodes {
+		if n := &m.nodes[i]; n.hasNew() && n.Deposed == "" && (n.kind != nil || !n.Actions.NoOp()) {
+			for _, l := range m.linksOf(n) {
+				visit(n, l)
+			}
+		}
+	}
+}
+
+// pairByConsumers pairs an object with the one whose value its consumers held before.
+func (m *matcher) pairByConsumers() {
+	ballots := map[*node]*ballot{}
+	m.consumers(func(consumer *node, l link) {
+		// Of several instances of one block, a link that is not exact may mean any.
+		for _, p := range l.parents {
+			if p.kind == nil || p.closed || !l.exact && slices.ContainsFunc(l.parents, func(q parent) bool { return q.kind == p.kind && q.node != p.node }) {
+				continue
+			}
+			was := m.formerSelf(consumer)
+			old := m.mentioned(l, p, was)
+			if old == nil {
+				continue
+			}
+			if ballots[p.node] == nil {
+				ballots[p.node] = &ballot{old: old}
+			}
+			b := ballots[p.node]
+			b.split = b.split || b.old != old
+			b.housed = b.housed || was != consumer && consumer.kind.forces(l.path) && m.hasName(consumer)
+		}
+	})
+	wanted := map[*node]int{}
+	for _, b := range ballots {
+		wanted[b.old]++
+	}
+	for _, n := range m.open {
+		b := ballots[n]
+		if b == nil || b.split || b.old == n || wanted[b.old] > 1 {
+			continue
+		}
+		v := m.judge(b.old, n)
+		if v.fits() && !v.waiting && !v.unnamable && (!v.relabelled || b.housed && !shifted(b.old, n)) {
+			m.settle(b.old, n)
+			n.guessed = n.origin != nil
+		}
+	}
+}
+
+func (m *matcher) hasName(n *node) bool {
+	return slices.ContainsFunc(n.kind.Names, func(path string) bool { return !isEmpty(n.After.At(path).Raw()) })
+}
+
+// mentioned returns the one old object, of the parent's type, that the consumer's old self referred to.
+func (m *matcher) mentioned(l link, p parent, consumer *node) *node {
+	if consumer == nil {
+		return nil
+	}
+	texts := textsAt(consumer.Before, l.path)
+	olds := p.kind.olds
+	if len(olds) > maxSteps {
+		olds = m.holding(l, p, texts)
+	}
+	var found *node
+	for _, old := range olds {
+		if l.mentions(texts, p, old) {
+			if found != nil {
+				return nil
+			}
+			found = old
+		}
+	}
+	return found
+}
+
+// holding looks up the old objects whose attribute is one of the texts, where there are too many to try each.
+func (m *matcher) holding(l link, p parent, texts []string) []*node {
+	attributes := []string{p.attribute}
+	if p.attribute == "" {
+		attributes = append([]string{"result"}, handles...)
+	}
+	var olds []*node
+	for _, text := range texts[:min(len(texts), maxCandidates)] {
+		if len(l.literals) == 2 && len(text) > len(l.literals[0])+len(l.literals[1]) {
+			text = text[len(l.literals[0]) : len(text)-len(l.literals[1])]
+		}
+		for _, attribute := range attributes {
+			if found := p.kind.lookUp(query{paths: []string{attribute}, sum: mix(0, text)}); len(found) == 1 && !slices.Contains(olds, found[0]) {
+				olds = append(olds, found[0])
+			}
+		}
+	}
+	return olds
+}

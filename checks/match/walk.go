@@ -1,0 +1,179 @@
+package match
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
+
+	"steadyplan/checks/plan"
+	"steadyplan/checks/source"
+)
+
+// maxSteps bounds the references followed from one argument, and the instances that it is taken to refer to.
+const maxSteps = 256
+
+// parent is an instance that an argument refers to. The attribute is "" when the reference does not show it.
+type parent struct {
+	*node
+	attribute string
+}
+
+// walk follows references through variables, outputs and locals to resources. It evaluates nothing, so it may find too much.
+type walk struct {
+	*graph
+	parents []parent
+	// opaque is set when some reference could not be followed, such as a local without source.
+	opaque bool
+	steps  int
+}
+
+// site is the instance of a block in which references stand.
+type site struct {
+	module plan.ModulePath
+	key    plan.Key
+	// peers counts the block's instances, and each is its for_each.
+	peers int
+	each  *tfjson.Expression
+}
+
+func (g *graph) follow(n *node, arg *argument) *walk {
+	w := &walk{graph: g}
+	at := site{module: n.Address.Module, key: n.Address.Key, each: g.blockOf(n).config.ForEachExpression}
+	if !at.key.IsZero() {
+		at.peers = len(g.resourceOf(n.Address).news)
+	}
+	w.visit(at, arg.references, false)
+	return w
+}
+
+// visit follows the references of one expression. It is keyed if it picks an instance by the site's own key.
+func (w *walk) visit(at site, references []hcl.Traversal, keyed bool) {
+	keyed = keyed || slices.ContainsFunc(references, isOwnKey)
+	for _, reference := range references {
+		if w.steps++; w.steps > maxSteps {
+			w.opaque = true
+			return
+		}
+		switch names := source.Names(reference); {
+		case len(names) < 2:
+		case names[0] == "each":
+			if names[1] == "value" && at.each != nil {
+				w.visit(site{module: at.module, key: at.key, peers: at.peers}, w.references(at.each), true)
+			}
+		case names[0] == "var":
+			w.variable(at, names[1], keyed)
+		case names[0] == "local":
+			w.local(at, names[1], keyed)
+		case names[0] == "module":
+			w.call(at, names[1], reference[2:], keyed)
+		case names[0] == "data" && len(names) > 2:
+			w.resource(at, plan.Address{Module: at.module, Data: true, Type: names[1], Name: names[2]}, reference[3:], keyed)
+		case names[0] != "count":
+			w.resource(at, plan.Address{Module: at.module, Type: names[0], Name: names[1]}, reference[2:], keyed)
+		}
+	}
+}
+
+func isOwnKey(reference hcl.Traversal) bool {
+	names := source.Names(reference)
+	return len(names) > 1 && (names[0] == "count" || names[0] == "each" && names[1] == "key")
+}
+
+func (w *walk) variable(at site, name string, keyed bool) {
+	if len(at.module) == 0 {
+		return
+	}
+	call, last := w.callConfig(at.module), len(at.module)-1
+	if call == nil {
+		return
+	}
+	outer := site{module: at.module[:last], key: at.key, peers: at.peers}
+	if own := at.module[last]; !own.Key.IsZero() {
+		outer, keyed = site{module: outer.module, key: own.Key, peers: len(w.keysOfCall(outer.module, own.Name)), each: call.ForEachExpression}, false
+	}
+	w.visit(outer, w.references(call.Expressions[name]), keyed)
+}
+
+func (w *walk) local(at site, name string, keyed bool) {
+	if scope := w.head.Scope(at.module); scope != nil && scope.Module.Locals[name] != nil {
+		w.visit(at, scope.Module.Locals[name].Expr.Variables(), keyed)
+	} else {
+		w.opaque = true
+	}
+}
+
+func (g *graph) keysOfCall(module plan.ModulePath, name string) []plan.Key {
+	g.indexAddresses()
+	return g.modules[module.Child(name, plan.Key{}).String()]
+}
+
+func (w *walk) call(at site, name string, rest hcl.Traversal, keyed bool) {
+	config := w.moduleConfig(at.module.Child(name, plan.Key{}))
+	if config == nil {
+		return
+	}
+	key, output := selection(rest)
+	keys := w.keysOfCall(at.module, name)
+	switch {
+	case !key.IsZero() || len(keys) == 0:
+		keys = []plan.Key{key}
+	case keyed && len(keys) == at.peers && sameSort(keys[0], at.key):
+		keys = []plan.Key{at.key}
+	}
+	outputs := []string{output}
+	if output == "" {
+		outputs = slices.Sorted(maps.Keys(config.Outputs))
+	}
+	for _, key := range keys[:min(len(keys), maxSteps+1)] {
+		inner := site{module: at.module.Child(name, key), key: at.key, peers: at.peers}
+		for _, output := range outputs {
+			if declared := config.Outputs[output]; declared != nil {
+				w.visit(inner, w.references(declared.Expression), keyed && key.IsZero())
+			}
+		}
+	}
+}
+
+func (w *walk) resource(at site, address plan.Address, rest hcl.Traversal, keyed bool) {
+	key, attribute := selection(rest)
+	r := w.resourceOf(address)
+	instances := r.news
+	if key.IsZero() && keyed && len(instances) == at.peers {
+		key = at.key
+	}
+	if one := r.byKey[key]; one != nil && one.hasNew() {
+		instances = []*node{one}
+	}
+	if len(w.parents)+len(instances) > maxSteps {
+		w.opaque = true
+		return
+	}
+	for _, instance := range instances {
+		if found := (parent{instance, attribute}); !slices.Contains(w.parents, found) {
+			w.parents = append(w.parents, found)
+		}
+	}
+}
+
+// selection reads the [key].attribute that may follow the name of a resource or module.
+func selection(rest hcl.Traversal) (key plan.Key, attribute string) {
+	for _, step := range rest {
+		switch step := step.(type) {
+		case hcl.TraverseAttr:
+			return key, step.Name
+		case hcl.TraverseIndex:
+			switch {
+			case step.Key.IsNull() || !step.Key.IsKnown():
+			case step.Key.Type() == cty.String:
+				key = plan.NameKey(step.Key.AsString())
+			case step.Key.Type() == cty.Number:
+				index, _ := step.Key.AsBigFloat().Int64()
+				key = plan.IndexKey(int(index))
+			}
+		}
+	}
+	return key, ""
+}
