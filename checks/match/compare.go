@@ -15,6 +15,8 @@ type verdict struct {
 	refused bool
 	// waiting is set when some link is undecided.
 	waiting bool
+	// unverified is set when some link could not be followed.
+	unverified bool
 	// named is set when a name, or for an attachment all that it attaches, is the same.
 	named bool
 	// unnamable is set when a name is unknown and could not be worked out.
@@ -132,6 +134,7 @@ func (c *comparison) compareLinks() {
 		names := slices.ContainsFunc(k.Names, func(name string) bool { return withoutIndexes(name) == l.path })
 		c.linked = c.linked || result == agreesMoved
 		c.waiting = c.waiting || result == undecided
+		c.unverified = c.unverified || result == unverified
 		switch {
 		case result == differs && (names || k.ForcesBelow(l.path)):
 			c.refused = true

@@ -2,6 +2,7 @@ package match
 
 import (
 	"slices"
+	"strings"
 
 	"steadyplan/checks/provider"
 )
@@ -60,10 +61,11 @@ func (m *matcher) unsupported() []*node {
 	return doubts
 }
 
-// orphaned finds pairs whose link to a parent could not be followed, while the old object's parent is in fact destroyed.
+// orphaned finds pairs with a link that could not be followed, whose old value came from nothing that moves.
+// The value is then unknown because the parent is really new, and a move would still replace the object.
 func (m *matcher) orphaned() []*node {
 	var doubts []*node
-	var lost map[string]bool
+	var known *fates
 	for _, n := range m.pool {
 		if n.origin == nil || n.origin == n {
 			continue
@@ -72,10 +74,13 @@ func (m *matcher) orphaned() []*node {
 			if !l.opaque || !n.kind.forces(l.path) && !n.kind.ForcesBelow(l.path) || m.check(l, n.origin) != unverified {
 				continue
 			}
-			if lost == nil {
-				lost = m.lostHandles()
+			if known == nil {
+				known = m.fates()
 			}
-			if slices.ContainsFunc(textsAt(n.origin.Before, l.path), func(text string) bool { return lost[provider.Stem(text)] }) {
+			texts := textsAt(n.origin.Before, l.path)
+			deferred := slices.ContainsFunc(l.parents, func(p parent) bool { return p.Address.Data })
+			moves := slices.ContainsFunc(texts, func(text string) bool { return known.moves(text, n.origin) })
+			if !moves && (!deferred || slices.ContainsFunc(texts, known.goes)) {
 				doubts = append(doubts, n)
 			}
 		}
@@ -83,18 +88,51 @@ func (m *matcher) orphaned() []*node {
 	return doubts
 }
 
-// lostHandles returns the values by which only objects that are destroyed for good are referred to.
-func (m *matcher) lostHandles() map[string]bool {
-	lost := map[string]bool{}
+// fates says what becomes of the objects that computed a value.
+type fates struct {
+	// moving holds by their stems the values of objects that a move saves, and lost those of objects that are destroyed.
+	moving map[string][]*node
+	lost   map[string]bool
+	// generated are the moving values that may be a part of a longer text.
+	generated []string
+}
+
+func (m *matcher) fates() *fates {
+	f := &fates{moving: map[string][]*node{}, lost: map[string]bool{}}
 	for _, old := range m.pool {
-		gone := old.Deletes() && (old.heir == nil || old.heir == old && !m.survives(old))
-		for _, name := range append([]string{"email", "member", "principal_id", "result"}, handles...) {
-			text, _ := old.Before.Attr(name).Scalar()
-			// An attachment often borrows its parent's id.
-			if only, seen := lost[provider.Stem(text)]; text != "" {
-				lost[provider.Stem(text)] = gone && (only || !seen)
+		if !old.Deletes() {
+			continue
+		}
+		saved := old.heir != nil && (old.heir != old || m.survives(old))
+		for name, raw := range fields(old.Before) {
+			computed := slices.Contains(handles, name) || old.kind.Role(name) == provider.Output ||
+				saved && old.heir.After.Attr(name).HasUnknown() && !m.blockOf(old.heir).written[name]
+			if !computed {
+				continue
+			}
+			for _, text := range appendTexts(nil, raw) {
+				stem := provider.Stem(text)
+				switch {
+				case !saved:
+					f.lost[stem] = true
+				case old.kind.Generated && len(f.generated) < maxSteps:
+					f.generated = append(f.generated, text)
+					fallthrough
+				default:
+					f.moving[stem] = append(f.moving[stem], old)
+				}
 			}
 		}
 	}
-	return lost
+	return f
 }
+
+// moves reports whether the text comes from a moving object other than the one that holds it.
+func (f *fates) moves(text string, holder *node) bool {
+	_, unprefixed, _ := strings.Cut(text, ":") // As in serviceAccount:EMAIL.
+	other := func(old *node) bool { return old.block != holder.block }
+	return slices.ContainsFunc(f.moving[provider.Stem(text)], other) || slices.ContainsFunc(f.moving[provider.Stem(unprefixed)], other) ||
+		slices.ContainsFunc(f.generated, func(value string) bool { return holds(text, value, true) })
+}
+
+func (f *fates) goes(text string) bool { return f.lost[provider.Stem(text)] }

@@ -23,7 +23,7 @@ func (v verdict) rank() int {
 	case v.named || v.labelled:
 		rank = 4
 	}
-	if v.waiting {
+	if v.waiting || v.unverified {
 		rank--
 	}
 	return rank
