@@ -4,9 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
-
-	tfjson "github.com/hashicorp/terraform-json"
 )
 
 // finish works out what the JSON does not state.
@@ -63,54 +60,4 @@ func holdsMarked(raw, mask any) bool {
 		return mask == true
 	}
 	return false
-}
-
-// incomplete says why the plan does not cover its root. A whole plan lists every object, if only as a no-op.
-func (d *decoder) incomplete() string {
-	var managed, existing int
-	for _, change := range d.plan.Changes {
-		if !change.Address.Data {
-			managed++
-			if !change.Actions.Create() {
-				existing++
-			}
-		}
-	}
-	switch {
-	case d.deferred:
-		return "deferred"
-	case d.complete != nil && !*d.complete:
-		return "targeted"
-	case managed == 0 && (d.stored > 0 || d.omitsBlock()):
-		return "refresh-only"
-	case d.complete == nil && (existing < d.stored || d.omitsBlock()):
-		return "targeted"
-	default:
-		return ""
-	}
-}
-
-// omitsBlock reports whether a resource that must have an instance has none in the plan.
-func (d *decoder) omitsBlock() bool {
-	p := d.plan
-	if p.Config == nil || p.OpenTofu && p.AtLeast(1, 11) { // There, enabled = false leaves no trace in the JSON.
-		return false
-	}
-	planned := map[string]bool{}
-	for _, change := range p.Changes {
-		planned[change.Address.Block().String()] = true
-	}
-	var omits func(module *tfjson.ConfigModule, prefix string) bool
-	omits = func(module *tfjson.ConfigModule, prefix string) bool {
-		for name, call := range module.ModuleCalls {
-			if call.CountExpression == nil && call.ForEachExpression == nil && omits(call.Module, prefix+"module."+name+".") {
-				return true
-			}
-		}
-		return slices.ContainsFunc(module.Resources, func(r *tfjson.ConfigResource) bool {
-			single := r.CountExpression == nil && r.ForEachExpression == nil
-			return single && r.Mode == tfjson.ManagedResourceMode && !planned[prefix+strings.TrimPrefix(r.Address, prefix)]
-		})
-	}
-	return omits(p.Config.RootModule, "")
 }

@@ -27,7 +27,7 @@ type Plan struct {
 	Packed   bool
 	// HoldsSecrets is set when marked values are in the file in clear text.
 	HoldsSecrets bool
-	// Incomplete says why the plan does not cover its root ("targeted", "refresh-only", "deferred"), or is empty.
+	// Incomplete says why the plan does not cover its root ("targeted", "refresh-only", "deferred", "destroy"), or is empty.
 	Incomplete string
 
 	// Failed is set for a failed plan's log and for a saved plan with errored: true.

@@ -62,7 +62,8 @@ var (
 		dsn sas pat salt signature webhook connectionstring kubeconfig keystore jwt otp plaintext`)
 	// A name that ends in one of these says something about a secret, and holds none.
 	describingWords = set(`id name arn type kind length size count ttl version policy enabled mode algorithm usage spec ring
-		period day duration lifetime expiry expiration time date prefix location region project role member account ref method format`)
+		period day duration lifetime expiry expiration time date prefix location region project role member account ref method format
+		permission action scope audience issuer`)
 	harmlessKeys = set("partition hash range sort kms crypto public tag label object s3 topology metric attribute")
 	namingWords  = set("id name arn email role member principal user group location region zone project namespace")
 

@@ -59,7 +59,8 @@ func (s *survey) note(text string, at place) string {
 	switch {
 	case at.risk == marked || at.risk > open && !isCloudPath(text):
 		s.raise(text, at.risk)
-	case at.names && at.section == inObject && at.path != "id": // The id of a generated secret is often the secret.
+	case at.path == "id" || strings.HasPrefix(at.kind, "random_"): // What identifies a generated secret is often the secret.
+	case at.names && at.section == inObject:
 		s.names[text] = true
 	}
 	if !s.seen[text] {
