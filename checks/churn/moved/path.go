@@ -148,7 +148,7 @@ func Parse(expr hclsyntax.Expression) Path {
 			if len(path) == 0 || len(names) > 0 {
 				return nil
 			}
-			path[len(path)-1].Key = keyOf(step.Key)
+			path[len(path)-1].Key = KeyOf(step.Key)
 		}
 		if len(names) == 2 && names[0] != "data" || len(names) == 3 {
 			path, names = append(path, Step{Name: strings.Join(names, ".")}), nil
@@ -160,7 +160,8 @@ func Parse(expr hclsyntax.Expression) Path {
 	return path
 }
 
-func keyOf(value cty.Value) plan.Key {
+// KeyOf converts the constant in an index.
+func KeyOf(value cty.Value) plan.Key {
 	switch value.Type() {
 	case cty.String:
 		return plan.NameKey(value.AsString())

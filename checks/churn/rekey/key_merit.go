@@ -1,0 +1,94 @@
+package rekey
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"steadyplan/checks/plan"
+	"steadyplan/checks/provider"
+)
+
+// assess rates the field by where its values end up in the plan, and reports whether it may be in a key at all.
+func (f *field) assess(family *Family, sites []*site) bool {
+	var identifies, replaces bool
+	for _, s := range sites {
+		for i, element := range s.elements {
+			text, ok := f.of(element)
+			if !ok {
+				return false
+			}
+			if i >= sampled {
+				continue
+			}
+			f.length += len(text)
+			changes := s.changes(family, s.slots[i])
+			if leaks(changes, text) {
+				return false
+			}
+			for _, change := range changes {
+				scalars(change.After, "", func(path, value string, _ bool) {
+					if strings.Contains(value, text) {
+						replaces = replaces || slices.ContainsFunc(change.ReplacePaths, func(forcing string) bool { return strings.HasPrefix(path, forcing) })
+						identifies = identifies || provider.IsIdentity(change.Address.Type, path)
+					}
+				})
+			}
+		}
+	}
+	switch shared := !f.varies(sites); {
+	case f.merit == naming && !shared, len(f.steps) == 0:
+		f.merit = naming
+	case replaces, identifies && !shared, f.merit == naming && f.isCalled("name"):
+		f.merit = identifying
+	default:
+		f.merit = incidental
+	}
+	return true
+}
+
+func (f *field) isCalled(name string) bool { return strings.HasSuffix(f.suffix, "."+name) }
+
+// varies reports whether the field tells any two elements apart, now or in the base.
+func (f *field) varies(sites []*site) bool {
+	seen := map[string]bool{}
+	for _, s := range sites {
+		for _, element := range s.elements {
+			text, _ := f.of(element)
+			seen[text] = true
+		}
+		for _, element := range s.former {
+			text, _ := f.of(element)
+			seen[text] = true
+		}
+	}
+	return len(seen) > 1
+}
+
+// leaks reports whether the text goes into a sensitive argument.
+// A packed plan has only a digest there, so a text that shows up nowhere else counts too.
+func leaks(changes []*plan.Change, text string) bool {
+	var secret, hidden, open bool
+	for _, change := range changes {
+		scalars(change.After, "", func(_, value string, sensitive bool) {
+			secret = secret || sensitive && value == text
+			hidden = hidden || sensitive && (strings.Contains(value, text) || strings.Contains(value, plan.DigestPrefix))
+			open = open || !sensitive && strings.Contains(value, text)
+		})
+	}
+	return secret || hidden && !open
+}
+
+func scalars(value plan.Value, path string, visit func(path, text string, sensitive bool)) {
+	if text, ok := value.Scalar(); ok {
+		visit(strings.TrimPrefix(path, "."), text, value.IsSensitive())
+	}
+	if value.IsObject() {
+		for _, name := range value.Names() {
+			scalars(value.Attr(name), path+"."+name, visit)
+		}
+	}
+	for i, element := range value.Elements() {
+		scalars(element, path+"."+strconv.Itoa(i), visit)
+	}
+}

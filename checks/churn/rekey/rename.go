@@ -1,0 +1,130 @@
+package rekey
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"steadyplan/checks/churn/draft"
+	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/finding"
+	"steadyplan/checks/plan"
+	"steadyplan/checks/source"
+)
+
+var errOwnProvider = errors.New("the module configures a provider of its own, which objects at the old address would lose")
+
+// Rename keeps the positions, and gives a block a new label so that every old address is free to move from.
+// The block is the family's leader, which takes the others with it, or a module call that leads to the family.
+func Rename(f *Family, block *source.Block, worlds []*World) (*Rewrite, error) {
+	r := &Rewrite{Family: f, Renamed: block}
+	renamed := slices.DeleteFunc(block.Module.Blocks("resource", "module"), func(other *source.Block) bool { return !r.renames(other) })
+	if len(renamed) == 0 {
+		return nil, errNoList
+	}
+	if err := editable(renamed); err != nil {
+		return nil, err
+	}
+	var sites []*site
+	r.sites, sites = sitesOf(f, worlds)
+	for _, s := range sites {
+		if err := s.complete(f); err != nil {
+			return nil, err
+		}
+	}
+	if slices.ContainsFunc(f.Blocks, func(member *source.Block) bool { return changesWithPosition(sites, member) }) {
+		return nil, errPins
+	}
+	for _, each := range renamed {
+		if slices.ContainsFunc(worlds, func(w *World) bool { return hasOwnProvider(w.Head.Plan, each) }) {
+			return nil, errOwnProvider
+		}
+		labels := each.Syntax.LabelRanges
+		r.Edits = append(r.Edits, draft.Replace(labels[len(labels)-1], plan.Quote(newLabel(each))))
+	}
+	r.NewName = renamedStep(block)
+	for _, user := range block.Module.Blocks() {
+		source.Expressions(user.Syntax.Body, func(attribute *hclsyntax.Attribute) {
+			if !user.File.JSON && !namesAddresses(user, attribute) {
+				r.Edits = append(r.Edits, replacing(attribute.Expr, r.relabel)...)
+			}
+		})
+	}
+	return r, nil
+}
+
+func (r *Rewrite) renames(block *source.Block) bool {
+	return block.Syntax.Type != "data" && (sameBlock(block, r.Renamed) || r.Family.Has(r.Renamed) && r.Family.Has(block))
+}
+
+func (r *Rewrite) relabel(expr hclsyntax.Expression) ([]finding.Edit, bool) {
+	if reference, plain := expr.(*hclsyntax.ScopeTraversalExpr); plain {
+		if block, _ := target(r.Renamed.Module, expr); block != nil && r.renames(block) {
+			return as(reference.Traversal[1].SourceRange(), "."+newLabel(block))
+		}
+	}
+	return nil, false
+}
+
+// newLabel turns name into name_v2, and name_v2 into name_v3. It avoids any label that the module's source has ever named.
+func newLabel(block *source.Block) string {
+	label := block.Syntax.Labels[len(block.Syntax.Labels)-1]
+	if at := strings.LastIndex(label, "_v"); at > 0 {
+		if _, err := strconv.Atoi(label[at+2:]); err == nil {
+			label = label[:at]
+		}
+	}
+	kind, _, _ := strings.Cut(moved.NameOf(block), ".")
+	for version := 2; ; version++ {
+		next := label + "_v" + strconv.Itoa(version)
+		named := func(file *source.File) bool { return strings.Contains(string(file.Bytes), kind+"."+next) }
+		if (moved.Step{Name: kind + "." + next}).In(block.Module) == nil && !slices.ContainsFunc(block.Module.Files, named) {
+			return next
+		}
+	}
+}
+
+func renamedStep(block *source.Block) string {
+	kind, _, _ := strings.Cut(moved.NameOf(block), ".")
+	return kind + "." + newLabel(block)
+}
+
+func freeName(name string, taken func(string) bool) string {
+	free := name
+	for n := 2; taken(free); n++ {
+		free = name + "_" + strconv.Itoa(n)
+	}
+	return free
+}
+
+// changesWithPosition reports whether the plan shows an object with another value at its new position, in an argument that uses it.
+func changesWithPosition(sites []*site, member *source.Block) bool {
+	for name, attribute := range member.Arguments {
+		computed := false
+		replacing(attribute.Expr, func(expr hclsyntax.Expression) ([]finding.Edit, bool) {
+			computed = computed || isOwnKey(expr)
+			return nil, indexed(expr) != nil
+		})
+		if computed && !followsOrder.MatchString(name) {
+			if same, differs := compareAcrossShift(sites, member, name); differs && !same {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func hasOwnProvider(p *plan.Plan, call *source.Block) bool {
+	if call.Syntax.Type != "module" || p.Config == nil {
+		return false
+	}
+	for _, config := range p.Config.ProviderConfigs {
+		if len(config.Expressions) > 0 && strings.Contains(config.ModuleAddress+".", moved.NameOf(call)+".") {
+			return true
+		}
+	}
+	return false
+}

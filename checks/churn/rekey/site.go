@@ -1,0 +1,245 @@
+package rekey
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/plan"
+	"steadyplan/checks/source"
+)
+
+// siteID names one instance of a module in one world.
+type siteID struct {
+	world  *World
+	module string
+}
+
+// site is a family in one instance of its module.
+type site struct {
+	world *World
+	scope *source.Scope
+
+	// next takes the key that an object has to the one that its element has now. taken holds the values of next.
+	next  map[plan.Key]plan.Key
+	taken map[plan.Key]bool
+
+	// The rest is set for a conversion. The slices are in list order.
+	slots    []plan.Key
+	indexes  map[plan.Key]int
+	elements []cty.Value
+	keys     []string
+	// former holds the base's elements by key, where the base is known and fits the state.
+	former map[plan.Key]cty.Value
+}
+
+// sitesOf finds the family in each world, with the shifts that the matcher saw there.
+func sitesOf(f *Family, worlds []*World) (map[siteID]*site, []*site) {
+	byID := map[siteID]*site{}
+	var ordered []*site
+	at := func(w *World, module plan.ModulePath) *site {
+		id := siteID{w, module.String()}
+		if byID[id] == nil {
+			byID[id] = &site{world: w, scope: w.Head.Scope(module), next: map[plan.Key]plan.Key{}, taken: map[plan.Key]bool{}}
+		}
+		return byID[id]
+	}
+	if len(f.Blocks) == 0 {
+		return byID, nil
+	}
+	for _, w := range worlds {
+		for _, scope := range w.Scopes(f.Blocks[0].Module.Dir) {
+			ordered = append(ordered, at(w, scope.Path))
+		}
+		for _, pair := range w.Matches.Pairs {
+			from, to := moved.PathOf(pair.Old.Address), moved.PathOf(pair.New.Address)
+			if from.Static() != to.Static() {
+				continue
+			}
+			for depth, block := range to.Blocks(w.Head) {
+				if f.Has(block) {
+					at(w, from[:depth].Modules()).next[from[depth].Key] = to[depth].Key
+					at(w, to[:depth].Modules()).taken[to[depth].Key] = true
+				}
+			}
+		}
+	}
+	return byID, ordered
+}
+
+// Follow returns the address in the head for an object that the matcher left unpaired: that to which its element went.
+// It returns nil if another element has taken the object's place and its own is gone.
+func Follow(w *World, rewrites []*Rewrite, at moved.Path) moved.Path {
+	next := slices.Clone(at)
+	for depth, block := range at.Blocks(w.Head) {
+		for _, r := range rewrites {
+			if !r.Family.Has(block) {
+				continue
+			}
+			if s := r.sites[siteID{w, at[:depth].String()}]; s != nil {
+				if key, shifted := s.next[at[depth].Key]; shifted {
+					next[depth].Key = key
+					continue
+				}
+			}
+			if s := r.sites[siteID{w, next[:depth].String()}]; s != nil && s.taken[at[depth].Key] {
+				return nil
+			}
+		}
+	}
+	return next
+}
+
+var (
+	errUnknownList = errors.New("the list cannot be worked out from the source")
+	errPartialPlan = errors.New("the plan leaves out some of the instances")
+)
+
+// load evaluates the list. It reports whether the family has any instance here.
+func (s *site) load(f *Family) (bool, error) {
+	most := 0
+	for _, member := range f.Blocks {
+		instances, known := s.scope.Instances(member)
+		if !known {
+			return false, errUnknownList
+		}
+		most = max(most, len(instances))
+	}
+	if most == 0 {
+		return false, nil
+	}
+	var ok bool
+	s.slots, s.elements, ok = elementsOf(f, s.world.unapplied(s.scope))
+	if !ok || len(s.slots) != most {
+		return false, errUnknownList
+	}
+	s.indexes = make(map[plan.Key]int, most)
+	for i, slot := range s.slots {
+		s.indexes[slot] = i
+	}
+	if base := s.world.Base.Scope(s.scope.Path); base != nil {
+		s.loadFormer(f, base)
+	}
+	return true, nil
+}
+
+// loadFormer keeps the base's elements if they are as many as the objects in the state.
+func (s *site) loadFormer(f *Family, base *source.Scope) {
+	slots, elements, ok := elementsOf(f, base)
+	if !ok || len(slots) == 0 {
+		return
+	}
+	former := make(map[plan.Key]cty.Value, len(slots))
+	for i, slot := range slots {
+		if former[slot] = elements[i]; !s.held(f, slot) {
+			return
+		}
+	}
+	if !s.held(f, plan.IndexKey(len(slots))) {
+		s.former = former
+	}
+}
+
+// held reports whether the state has an object of the family at the key.
+func (s *site) held(f *Family, key plan.Key) bool {
+	return slices.ContainsFunc(s.changes(f, key), func(change *plan.Change) bool { return !change.Before.IsNull() })
+}
+
+func (s *site) changes(f *Family, key plan.Key) []*plan.Change {
+	var changes []*plan.Change
+	for _, member := range f.Blocks {
+		changes = append(changes, s.world.changesAt(pathIn(s.scope, member, key))...)
+	}
+	return changes
+}
+
+// elementsOf returns the family's present keys and the element for each.
+func elementsOf(f *Family, scope *source.Scope) (slots []plan.Key, elements []cty.Value, ok bool) {
+	r := repetitionOf(f.Blocks[0])
+	value := scope.Eval(f.driver(), source.Instance{})
+	if value.IsMarked() || !value.IsKnown() || value.IsNull() {
+		return nil, nil, false
+	}
+	kind := value.Type()
+	ordered, named := kind.IsListType() || kind.IsTupleType(), kind.IsMapType() || kind.IsObjectType()
+	if byPlace := r.counted || r.unrolled; byPlace && !ordered || !byPlace && !named {
+		return nil, nil, false
+	}
+	for key, element := range value.Elements() {
+		slot := plan.IndexKey(len(slots))
+		if !r.counted {
+			name, _ := scalarText(key)
+			slot = plan.NameKey(name)
+		}
+		slots, elements = append(slots, slot), append(elements, element)
+	}
+	return slots, elements, true
+}
+
+// learn follows the elements that the matcher said nothing about, by their keys in the base and the head.
+func (s *site) learn(key keyShape) {
+	if !s.keeps(key) {
+		return
+	}
+	slotOf := make(map[string]plan.Key, len(s.keys))
+	for i, name := range s.keys {
+		slotOf[name] = s.slots[i]
+	}
+	for old, element := range s.former {
+		name, _ := key.of(element)
+		_, known := s.next[old]
+		if slot, survives := slotOf[name]; survives && !known && !s.taken[slot] {
+			s.next[old], s.taken[slot] = slot, true
+		}
+	}
+}
+
+// keeps reports whether the key is unique in the base too, and stays with each element that is known to have moved.
+func (s *site) keeps(key keyShape) bool {
+	seen := map[string]bool{}
+	for old, element := range s.former {
+		was, ok := key.of(element)
+		if !ok || seen[was] {
+			return false
+		}
+		seen[was] = true
+		if slot, shifted := s.next[old]; shifted {
+			i, declared := s.indexes[slot]
+			if !declared {
+				return false
+			}
+			if is, _ := key.of(s.elements[i]); is != was {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (s *site) shifted() bool {
+	for old, slot := range s.next {
+		if old != slot {
+			return true
+		}
+	}
+	return false
+}
+
+// complete fails for a failed or targeted plan that lacks an instance, whose object would then get no move.
+func (s *site) complete(f *Family) error {
+	p := s.world.Head.Plan
+	if !p.Failed && p.Incomplete == "" {
+		return nil
+	}
+	for _, member := range f.Blocks {
+		instances, _ := s.scope.Instances(member)
+		for _, instance := range instances {
+			if member.Syntax.Type != "data" && len(s.world.changesAt(pathIn(s.scope, member, instance.Key))) == 0 {
+				return errPartialPlan
+			}
+		}
+	}
+	return nil
+}
