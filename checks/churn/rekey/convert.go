@@ -69,7 +69,7 @@ func survey(f *Family, worlds []*World) (*converter, error) {
 	c.sites, sites = sitesOf(f, worlds)
 	for _, s := range sites {
 		populated, err := s.load(f)
-		if err = errors.Join(err, s.complete(f)); err != nil {
+		if err != nil {
 			return nil, err
 		}
 		if populated {

@@ -13,13 +13,28 @@ import (
 	"steadyplan/checks/churn/moved"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/provider"
 	"steadyplan/checks/source"
 )
 
 var errPins = errors.New("an argument is computed from the position, so the objects would change even if they were moved")
 
 // followsOrder matches the arguments in which a position is only a label, or is meant to follow the order of the list.
-var followsOrder = regexp.MustCompile(`(?i)tags|labels|annotations|description|comment|display_name|lifecycle|priority|precedence|order|rank|weight`)
+var followsOrder = regexp.MustCompile(
+	`(^|[._])(tags|labels|annotations|description|comment|display_name|lifecycle|priority|precedence|order|rank|weight)($|[._])`)
+
+// sticks reports whether an object cannot, or should not, take another value in the argument when its position changes.
+func sticks(block *source.Block, path []string) bool {
+	dotted := strings.Join(slices.DeleteFunc(slices.Clone(path), func(step string) bool { return step == "content" }), ".")
+	if followsOrder.MatchString(dotted) || path[0] == "provisioner" {
+		return false
+	}
+	if block.Syntax.Type != "resource" {
+		return true
+	}
+	facts := provider.For(block.Syntax.Labels[0])
+	return !facts.Listed || facts.Forces(dotted) || facts.Role(path[0]) == provider.Name
+}
 
 // ownElement rewrites what a member takes from count.index, or from an each.key that is a position.
 func (a *argument) ownElement(expr hclsyntax.Expression) ([]finding.Edit, bool) {
@@ -65,7 +80,7 @@ func (a *argument) ownElement(expr hclsyntax.Expression) ([]finding.Edit, bool) 
 // The collection is the one that it picks from, or nil.
 func (a *argument) place(collection hclsyntax.Expression) string {
 	shifted := slices.ContainsFunc(a.ordered, (*site).shifted)
-	if followsOrder.MatchString(strings.Join(a.path, ".")) || collection != nil && a.parallel(collection, shifted) ||
+	if !sticks(a.block, a.path) || collection != nil && a.parallel(collection, shifted) ||
 		shifted && keepsValue(a.ordered, a.block, a.path[0]) {
 		return a.position()
 	}

@@ -194,7 +194,9 @@ func (a *argument) value(expr hclsyntax.Expression) ([]finding.Edit, bool) {
 // writtenKey is a constant key in a reference.
 type writtenKey struct{ plan.Key }
 
-func (k writtenKey) inner() string { return strings.TrimSuffix(strings.TrimPrefix(k.String(), "["), "]") }
+func (k writtenKey) inner() string {
+	return strings.TrimSuffix(strings.TrimPrefix(k.String(), "["), "]")
+}
 
 func literalKey(step hcl.Traverser) writtenKey {
 	if attribute, ok := step.(hcl.TraverseAttr); ok {

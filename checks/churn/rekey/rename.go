@@ -30,11 +30,6 @@ func Rename(f *Family, block *source.Block, worlds []*World) (*Rewrite, error) {
 	}
 	var sites []*site
 	r.sites, sites = sitesOf(f, worlds)
-	for _, s := range sites {
-		if err := s.complete(f); err != nil {
-			return nil, err
-		}
-	}
 	if slices.ContainsFunc(f.Blocks, func(member *source.Block) bool { return changesWithPosition(sites, member) }) {
 		return nil, errPins
 	}
@@ -108,7 +103,7 @@ func changesWithPosition(sites []*site, member *source.Block) bool {
 			computed = computed || isOwnKey(expr)
 			return nil, indexed(expr) != nil
 		})
-		if computed && !followsOrder.MatchString(name) {
+		if computed && sticks(member, []string{name}) {
 			if same, differs := compareAcrossShift(sites, member, name); differs && !same {
 				return true
 			}

@@ -92,10 +92,7 @@ func Follow(w *World, rewrites []*Rewrite, at moved.Path) moved.Path {
 	return next
 }
 
-var (
-	errUnknownList = errors.New("the list cannot be worked out from the source")
-	errPartialPlan = errors.New("the plan leaves out some of the instances")
-)
+var errUnknownList = errors.New("the list is sensitive, or is not known from the source alone")
 
 // load evaluates the list. It reports whether the family has any instance here.
 func (s *site) load(f *Family) (bool, error) {
@@ -227,19 +224,19 @@ func (s *site) shifted() bool {
 	return false
 }
 
-// complete fails for a failed or targeted plan that lacks an instance, whose object would then get no move.
-func (s *site) complete(f *Family) error {
-	p := s.world.Head.Plan
-	if !p.Failed && p.Incomplete == "" {
-		return nil
-	}
+// Planned reports whether the plan has every instance that the source gives the family's resources.
+func (f *Family) Planned(w *World) bool {
 	for _, member := range f.Blocks {
-		instances, _ := s.scope.Instances(member)
-		for _, instance := range instances {
-			if member.Syntax.Type != "data" && len(s.world.changesAt(pathIn(s.scope, member, instance.Key))) == 0 {
-				return errPartialPlan
+		for _, scope := range w.Scopes(member.Module.Dir) {
+			instances, _ := scope.Instances(member)
+			for _, instance := range instances {
+				// An instance of a module may hold no resources.
+				expected := member.Syntax.Type == "resource" || member.Syntax.Type == "module" && w.Head.Plan.Failed
+				if expected && !slices.ContainsFunc(w.changesAt(pathIn(scope, member, instance.Key)), Stays) {
+					return false
+				}
 			}
 		}
 	}
-	return nil
+	return true
 }

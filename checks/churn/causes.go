@@ -1,0 +1,161 @@
+package churn
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/churn/rekey"
+	"steadyplan/checks/finding"
+	"steadyplan/checks/match"
+	"steadyplan/checks/source"
+)
+
+// cause is one edit behind needless churn, or one positional block. It becomes one finding.
+type cause struct {
+	pairs []match.Pair
+	// at is the block that the finding is about: an instance of what is counted, or of where the objects went.
+	at moved.Path
+	// family is set for a shift and for a positional block. It is empty where the source of the block is not at hand.
+	family *rekey.Family
+	// added holds the instances that a positional block gains.
+	added []string
+	remedy
+}
+
+// remedy is what can be done about a cause.
+type remedy struct {
+	fix *finding.Fix
+	// refusal says why there is no fix. Both are nil when there is no source.
+	refusal error
+	// rewrite is the edit of the cause's own family that the fix holds, if any.
+	rewrite *rekey.Rewrite
+	// unconverted says why the fix renames a block and does not convert it.
+	unconverted error
+	keys        []string
+}
+
+// shiftedSteps returns the depths at which a shifted pair's keys differ, outermost first.
+func shiftedSteps(pair match.Pair) []int {
+	from, to := moved.PathOf(pair.Old.Address), moved.PathOf(pair.New.Address)
+	if !pair.Shifted || from.Static() != to.Static() {
+		return nil
+	}
+	var depths []int
+	for depth := range to {
+		if from[depth].Key != to[depth].Key {
+			depths = append(depths, depth)
+		}
+	}
+	return depths
+}
+
+// families finds each block's family once.
+type families map[*source.Block]*rekey.Family
+
+// at returns the family of the block that a path ends in, or nil if that is not in the source or does not repeat.
+func (known families) at(head *source.Root, path moved.Path) *rekey.Family {
+	blocks := path.Blocks(head)
+	if len(blocks) < len(path) || blocks[len(path)-1].Repetition() == nil {
+		return nil
+	}
+	block := blocks[len(path)-1]
+	if known[block] == nil {
+		family := rekey.FamilyOf(block)
+		for _, member := range family.Blocks {
+			known[member] = cmp.Or(known[member], family)
+		}
+	}
+	return known[block]
+}
+
+// grouping collects pairs under their causes, in the order of first appearance.
+type grouping struct {
+	causes []*cause
+	byID   map[any]*cause
+}
+
+func (g *grouping) add(id any, at moved.Path, pairs ...match.Pair) *cause {
+	if g.byID == nil {
+		g.byID = map[any]*cause{}
+	}
+	if g.byID[id] == nil {
+		g.byID[id] = &cause{at: at}
+		g.causes = append(g.causes, g.byID[id])
+	}
+	g.byID[id].pairs = append(g.byID[id].pairs, pairs...)
+	return g.byID[id]
+}
+
+// shiftCauses has one cause for each list that shifted.
+func shiftCauses(head *source.Root, pairs []match.Pair, known families) []*cause {
+	var byBlock, byList grouping
+	for _, pair := range pairs {
+		if depths := shiftedSteps(pair); depths != nil {
+			at := moved.PathOf(pair.New.Address)[:depths[0]+1]
+			byBlock.add(at.Static(), at, pair)
+		}
+	}
+	for _, block := range byBlock.causes {
+		family := known.at(head, block.at)
+		if family == nil {
+			byList.add(shiftPattern(block), block.at, block.pairs...).family = &rekey.Family{}
+			continue
+		}
+		leader := slices.Clone(block.at)
+		leader[len(leader)-1].Name = moved.NameOf(family.Blocks[0])
+		byList.add(family, leader, block.pairs...).family = family
+	}
+	return byList.causes
+}
+
+// shiftPattern is the same for the blocks of a module that shift alike, which without source is the sign of one list.
+func shiftPattern(block *cause) string {
+	depth := len(block.at) - 1
+	steps := make([]string, len(block.pairs))
+	for i, pair := range block.pairs {
+		from, to := moved.PathOf(pair.Old.Address), moved.PathOf(pair.New.Address)
+		steps[i] = to[:depth].String() + from[depth].Key.String() + to[depth].Key.String()
+	}
+	slices.Sort(steps)
+	return strings.Join(slices.Compact(steps), " ")
+}
+
+// moveCauses has one cause for each block or module that changed its address.
+func moveCauses(head *source.Root, pairs []match.Pair) []*cause {
+	var byEdit grouping
+	for _, pair := range pairs {
+		if shiftedSteps(pair) == nil {
+			id, at := editBehind(head, pair)
+			byEdit.add(id, at, pair)
+		}
+	}
+	return byEdit.causes
+}
+
+// editBehind identifies the edit that moved an object, the same way in every instance of the module that it was made in.
+// The path is that of the new module call, or else of the new resource.
+func editBehind(head *source.Root, pair match.Pair) (id string, at moved.Path) {
+	from, to := moved.PathOf(pair.Old.Address), moved.PathOf(pair.New.Address)
+	shared := 0
+	for shared < min(len(from), len(to))-1 && from[shared] == to[shared] {
+		shared++
+	}
+	within := to[:shared].Static()
+	if scope := head.Scope(to[:shared].Modules()); scope != nil {
+		within = scope.Module.Dir
+	}
+	old, now := from[shared:len(from)-1], to[shared:len(to)-1]
+	if len(old) == 0 && len(now) == 0 {
+		return fmt.Sprint(within, " ", from.Last().Name, " ", to.Last().Name), to
+	}
+	for len(old) > 0 && len(now) > 0 && old.Last() == now.Last() {
+		old, now = old[:len(old)-1], now[:len(now)-1]
+	}
+	if at = to[:shared+len(now)]; len(now) == 0 {
+		at = to
+	}
+	return fmt.Sprint(within, " ", old.Static(), " ", now.Static()), at
+}

@@ -1,0 +1,70 @@
+package churn
+
+import (
+	"errors"
+	"slices"
+
+	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/finding"
+	"steadyplan/checks/match"
+	"steadyplan/checks/plan"
+	"steadyplan/checks/provider"
+	"steadyplan/checks/rule"
+)
+
+// shownPairs is how many objects a message names.
+const shownPairs = 3
+
+// finding fills in what the findings of a cause have in common.
+func (c *cause) finding(in *rule.Input) finding.Finding {
+	f := finding.Finding{Fix: c.fix, Stale: errors.Is(c.refusal, errStale)}
+	if blocks := c.at.Blocks(in.Head); len(blocks) > 0 {
+		f.Location = rule.At(blocks[len(blocks)-1].Syntax.DefRange())
+	}
+	var addresses []plan.Address
+	for _, pair := range c.pairs {
+		addresses = append(addresses, pair.Old.StateAddress(), pair.Old.Address, pair.New.Address)
+		f.Moves = append(f.Moves, finding.Move{From: pair.Old.StateAddress().String(), To: pair.New.Address.String()})
+	}
+	slices.SortFunc(addresses, plan.Address.Compare)
+	for _, address := range addresses {
+		f.Addresses = append(f.Addresses, address.String())
+	}
+	f.Addresses = slices.Compact(f.Addresses)
+	return f
+}
+
+func (r remedy) withheld() finding.Text {
+	if r.refusal == nil {
+		return nil
+	}
+	return finding.Textf("No fix is offered: %s.", r.refusal)
+}
+
+func code(address plan.Address) finding.Code { return finding.Code(address.String()) }
+
+func blockName(at moved.Path) finding.Code { return finding.Code(at.WithKey(plan.Key{}).String()) }
+
+// journeys lists the first few pairs.
+func journeys(pairs []match.Pair) finding.Text {
+	var text finding.Text
+	for i, pair := range pairs[:min(len(pairs), shownPairs)] {
+		if i > 0 {
+			text = append(text, finding.Span{Text: ", "})
+		}
+		text = append(text, finding.Textf("%s is now %s", code(pair.Old.StateAddress()), code(pair.New.Address))...)
+	}
+	if hidden := len(pairs) - shownPairs; hidden > 0 {
+		text = append(text, finding.Textf(", and %d more", hidden)...)
+	}
+	return text
+}
+
+func dataAtStake(pairs []match.Pair) finding.Text {
+	for _, pair := range pairs {
+		if store, holds := provider.HoldsData(pair.Old.Address.Type); holds && pair.Old.Deletes() {
+			return finding.Textf("What the %s holds would be lost.", store.Noun)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,155 @@
+package churn
+
+import (
+	"slices"
+	"sync"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/churn/rekey"
+	"steadyplan/checks/finding"
+	"steadyplan/checks/plan"
+	"steadyplan/checks/rule"
+	"steadyplan/checks/source"
+)
+
+// PositionalKey reports a block that is keyed by position when a change adds it or makes it longer.
+var PositionalKey = &rule.Rule{ID: "positional-key", Severity: finding.Notice, Run: findPositionalKeys}
+
+func findPositionalKeys(in *rule.Input) []finding.Finding {
+	var findings []finding.Finding
+	for _, c := range rule.Shared(in, analyse).positional {
+		f := c.finding(in)
+		f.Addresses, f.Keys, f.Causes = c.added, c.keys, listOrigins(in, c)
+		f.Summary = finding.Textf("%s is keyed by position in a list.", blockName(c.at))
+		f.Detail = finding.Textf("This plan is not harmed, but removing or reordering an entry would replace or overwrite the objects after it.")
+		f.Advice = finding.Sentences(finding.Textf("Use %s.", forEachWith(c.keys)), pinAdvice(c), lastingRemedy(in, c), c.withheld())
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// positionalCauses has one cause for each positional list that gains an instance, and has not shifted already.
+func positionalCauses(in *rule.Input, known families, shifts []*cause) []*cause {
+	shifted := map[any]bool{}
+	for _, c := range shifts {
+		shifted[c.family] = true
+		for _, pair := range c.pairs {
+			shifted[moved.PathOf(pair.New.Address)[:len(c.at)].Static()] = true
+		}
+	}
+	occupied := occupiedInstances(in)
+	var byList grouping
+	verdicts := map[string]bool{}
+	for _, change := range in.Plan.Changes {
+		if !change.Actions.Create() {
+			continue
+		}
+		path := moved.PathOf(change.Address)
+		for depth, step := range path {
+			at := path[:depth+1]
+			if step.Key.IsZero() || occupied()[at.String()] || shifted[at.Static()] {
+				continue
+			}
+			family := known.at(in.Head, at)
+			block := at.WithKey(plan.Key{}).String()
+			if _, judged := verdicts[block]; !judged {
+				verdicts[block] = in.Head == nil && countsOverList(in.Plan.Config, at) ||
+					family != nil && !shifted[family] && growsByPosition(in, family, at)
+			}
+			if !verdicts[block] {
+				continue
+			}
+			var id any = at.Static()
+			if family == nil {
+				family = &rekey.Family{}
+			} else {
+				id, at = family, append(slices.Clone(at[:depth]), moved.Step{Name: family.Names()[0]})
+			}
+			c := byList.add(id, at)
+			c.family, c.added = family, append(c.added, change.Address.String())
+		}
+	}
+	return byList.causes
+}
+
+// occupiedInstances gives, when first asked, the instances of resources and modules that hold an object or are due to.
+func occupiedInstances(in *rule.Input) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		occupied := map[string]bool{}
+		for _, change := range in.Plan.Changes {
+			if inState(change) || in.Matches.Origin(change) != nil {
+				path := moved.PathOf(change.Address)
+				for depth := range path {
+					occupied[path[:depth+1].String()] = true
+				}
+			}
+		}
+		return occupied
+	})
+}
+
+// growsByPosition reports whether the family is positional and, as far as the base tells, this change adds to it.
+func growsByPosition(in *rule.Input, family *rekey.Family, at moved.Path) bool {
+	module := at[:len(at)-1].Modules()
+	scope := in.Head.Scope(module)
+	if !family.IsPositional(scope) {
+		return false
+	}
+	blocks := at.Blocks(in.Base)
+	if len(blocks) < len(at) {
+		return true
+	}
+	before, known := in.Base.Scope(module).Instances(blocks[len(at)-1])
+	now, _ := scope.Instances(at.Last().In(scope.Module))
+	if !known || len(before) < len(now) {
+		return true
+	}
+	// The module instance itself may be new.
+	for depth, call := range module {
+		instances, _ := in.Base.Scope(module[:depth]).Instances(blocks[depth])
+		if !slices.ContainsFunc(instances, func(instance source.Instance) bool { return instance.Key == call.Key }) {
+			return true
+		}
+	}
+	return false
+}
+
+// countsOverList goes by the plan alone: an argument uses count.index together with something that count refers to.
+func countsOverList(config *tfjson.Config, at moved.Path) bool {
+	if config == nil {
+		return false
+	}
+	var count *tfjson.Expression
+	var arguments map[string]*tfjson.Expression
+	for module, rest := config.RootModule, at; len(rest) > 0; rest = rest[1:] {
+		if module == nil {
+			return false
+		}
+		count, arguments = nil, nil
+		if name, isCall := rest[0].Call(); isCall {
+			call := module.ModuleCalls[name]
+			if call == nil {
+				return false
+			}
+			module, count, arguments = call.Module, call.CountExpression, call.Expressions
+			continue
+		}
+		for _, resource := range module.Resources {
+			if resource.Address == rest[0].Name {
+				count, arguments = resource.CountExpression, resource.Expressions
+			}
+		}
+	}
+	if count == nil || count.ExpressionData == nil {
+		return false
+	}
+	for _, argument := range arguments {
+		if argument != nil && argument.ExpressionData != nil && slices.Contains(argument.References, "count.index") &&
+			slices.ContainsFunc(argument.References, func(name string) bool { return slices.Contains(count.References, name) }) {
+			return true
+		}
+	}
+	return false
+}
