@@ -17,6 +17,7 @@ type analysis struct {
 	strangers []*plan.Change
 
 	graph     *graph
+	blocks    map[string][]*source.Block
 	lives     *lives
 	ledger    *ledger
 	byAddress func() map[string]*plan.Change
@@ -27,7 +28,7 @@ type analysis struct {
 }
 
 func analyse(in *rule.Input) *analysis {
-	a := &analysis{Input: in, graph: newGraph(in.Plan, in.Head)}
+	a := &analysis{Input: in, graph: newGraph(in.Plan, in.Head), blocks: map[string][]*source.Block{}}
 	a.lives, a.ledger = &lives{analysis: a}, &ledger{analysis: a}
 	a.byAddress, a.byBlock = sync.OnceValue(a.indexByAddress), sync.OnceValue(a.indexByBlock)
 	a.settled, a.removals = sync.OnceValue(a.settle), sync.OnceValue(a.findRemovals)

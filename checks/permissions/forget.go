@@ -118,12 +118,3 @@ func (a *analysis) appendToRoot(near plan.Address, text string) (finding.Edit, b
 	}
 	return finding.Edit{File: name, Text: text}, true
 }
-
-// appendTo adds blocks, whose text starts with an empty line, at the end of a file.
-func appendTo(file *source.File, text string) finding.Edit {
-	end := len(file.Bytes)
-	if end > 0 && file.Bytes[end-1] != '\n' {
-		text = "\n" + text
-	}
-	return finding.Edit{File: file.Path, Start: end, End: end, Text: text}
-}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfjson "github.com/hashicorp/terraform-json"
@@ -20,6 +21,8 @@ type graph struct {
 	// added holds the references that fixes bring in.
 	added   map[node][]node
 	reached map[node]*reach
+	// early lists the resources that set create_before_destroy.
+	early func() []node
 }
 
 // module is one module call, whatever its instances. Either of source and config may be nil.
@@ -59,7 +62,9 @@ func newGraph(p *plan.Plan, head *source.Root) *graph {
 	if p.Config != nil {
 		root.config = p.Config.RootModule
 	}
-	return &graph{plan: p, root: root, added: map[node][]node{}, reached: map[node]*reach{}}
+	g := &graph{plan: p, root: root, added: map[node][]node{}, reached: map[node]*reach{}}
+	g.early = sync.OnceValue(g.findEarly)
+	return g
 }
 
 func (m *module) child(name string) *module {
@@ -93,12 +98,16 @@ func (m *module) configured() map[string]*tfjson.ConfigResource {
 	return m.resources
 }
 
-func (g *graph) node(address plan.Address) node {
+func (g *graph) module(path plan.ModulePath) *module {
 	m := g.root
-	for _, call := range address.Module {
+	for _, call := range path {
 		m = m.child(call.Name)
 	}
-	return node{m, address.LocalName()}
+	return m
+}
+
+func (g *graph) node(address plan.Address) node {
+	return node{g.module(address.Module), address.LocalName()}
 }
 
 // waitsFor reports whether one node is applied after another, and whether that answer is sure.
@@ -142,6 +151,11 @@ func (n node) references() (next []node, complete bool) {
 		next, complete = m.arguments(name)
 	case m.scope != nil:
 		next, complete = m.written(kind, name, n.name), !m.scope.Module.Broken
+	case kind == "local" && m.call != nil:
+		// The plan does not say what a local is made from, so it may be any of the module's inputs.
+		for name := range m.call.Expressions {
+			next = append(next, node{m, "var." + name})
+		}
 	case kind == "output" && m.config != nil && m.config.Outputs[name] != nil:
 		output := m.config.Outputs[name]
 		next, complete = m.resolveAll(append(referencesIn(output.Expression), output.DependsOn...)), true

@@ -1,16 +1,201 @@
 package permissions
 
-import "steadyplan/checks/finding"
+import (
+	"slices"
 
-type mender struct{ *analysis }
+	"steadyplan/checks/finding"
+	"steadyplan/checks/plan"
+	"steadyplan/checks/source"
+)
 
-func newMender(a *analysis, _ []loss) *mender { return &mender{a} }
+// mender finds the edits that bring lost grants back within the one apply.
+type mender struct {
+	*analysis
+	// causes holds, for each grant that is surely lost, the objects that it is lost with.
+	causes    map[*plan.Change][]*plan.Change
+	proposals []*proposal
+	// shifting holds the blocks that the fix of an index shift rewrites.
+	shifting map[node]bool
+	// claimed holds the new names and settings that proposals bring in, with their text.
+	claimed map[string]string
+	trials  int
+}
 
-func (m *mender) advise(f *finding.Finding, group []loss) {
-	f.Advice = finding.Textf("Re-create the grant in the same apply.")
-	for _, address := range distinct(group, func(l loss) string { return l.grant.Address.String() }) {
+// proposal is the fix of one finding, before it is laid out together with the others.
+type proposal struct {
+	finding *finding.Finding
+	title   string
+	advice  finding.Text
+	edits   []finding.Edit
+	// trigger goes into the replace_triggered_by of block.
+	trigger string
+	block   *source.Block
+	// present is set when the source has the fix already, though the plan does not.
+	present bool
+}
+
+// repair is the losses of one grant block with the objects of one other block.
+type repair struct {
+	losses        []loss
+	first         loss
+	grant, object *source.Block
+}
+
+func newMender(a *analysis, losses []loss) *mender {
+	m := &mender{analysis: a, causes: map[*plan.Change][]*plan.Change{}, shifting: map[node]bool{}, claimed: map[string]string{}}
+	for _, l := range losses {
+		if !l.doubtful {
+			m.causes[l.grant.Change] = append(m.causes[l.grant.Change], l.old)
+		}
+	}
+	for _, pair := range a.Matches.Pairs {
+		if pair.Shifted && len(losses) > 0 {
+			m.shifting[a.graph.node(pair.Old.Address)] = true
+		}
+	}
+	return m
+}
+
+// advise says what to do about some losses. Their fix, if there is one, is set by finish.
+func (m *mender) advise(f *finding.Finding, losses []loss) {
+	first := losses[0]
+	grant, object := m.graph.node(first.grant.Address), m.graph.node(first.heir.Address)
+	r := repair{losses: losses, first: first, grant: grant.block(), object: object.block()}
+	inline := first.grant.row.Inline != ""
+	circular, _ := m.graph.waitsFor(object, grant)
+	switch {
+	case f.SavedBy != nil:
+		f.Advice = finding.Textf("Keep the object with a %s block, and its grants stay too.", finding.Code("moved"))
+		return
+	case !inline && isSet(r.grant, "prevent_destroy"):
+		f.Advice = finding.Textf("The grant has %s, so apply again straight afterwards.", finding.Code("prevent_destroy"))
+		return
+	case !inline && m.graph.createsFirst(grant):
+		f.Advice = finding.Textf("Apply again straight afterwards. Do not replace the grant: under %s its delete would run last.",
+			finding.Code("create_before_destroy"))
+		return
+	case circular:
+		f.Advice = finding.Textf("The object waits for the grant, so the grant cannot follow it. Apply again straight afterwards.")
+		return
+	}
+	if p := m.propose(r, grant, object); p != nil {
+		if f.Advice, f.Stale = p.advice, p.present; p.present {
+			f.Advice = finding.Textf("The source already re-creates the grant, but the plan does not. Plan again.")
+			return
+		}
+		p.finding, m.proposals = f, append(m.proposals, p)
+		m.graph.link(grant, object)
+		return
+	}
+	m.adviseByHand(f, r, grant, object)
+}
+
+func (m *mender) propose(r repair, grant, object node) *proposal {
+	unfit := slices.ContainsFunc(r.losses, func(l loss) bool { return l.doubtful || !l.heir.After.Attr("id").IsUnknown() })
+	if unfit || r.grant == nil || r.object == nil || !r.grant.Editable() || m.shifting[grant] || m.shifting[object] {
+		return nil
+	}
+	if r.first.grant.row.Inline != "" {
+		return m.nameInSid(r)
+	}
+	reference, lasting := m.reference(r)
+	if !m.Plan.AtLeast(1, 2) {
+		reference = ""
+	}
+	if reference != "" && (lasting || hasTrigger(r.grant, reference+".id")) {
+		return trigger(r, reference+".id")
+	}
+	if p := m.carry(r); p != nil {
+		return p
+	}
+	if reference != "" && m.isOnlyUse(r) {
+		return trigger(r, reference+".id")
+	}
+	return nil
+}
+
+func (m *mender) adviseByHand(f *finding.Finding, r repair, grant, object node) {
+	if r.first.grant.row.Inline != "" {
+		f.Advice = finding.Textf("Put the principal's %s into the statement's %s, so that the policy is really written again.",
+			finding.Code("unique_id"), finding.Code("Sid"))
+		return
+	}
+	if waits, sure := m.graph.waitsFor(grant, object); sure && !waits {
+		f.Advice = finding.Textf("Make the grant refer to the object's %s, or apply again straight afterwards.", finding.Code("id"))
+		return
+	}
+	for _, address := range distinct(r.losses, func(l loss) string { return l.grant.Address.String() }) {
 		f.Flags = append(f.Flags, replaceFlag(address))
+	}
+	f.Advice = finding.Textf("Re-create the grant in the same apply: plan with its %s flag.", finding.Code("-replace"))
+	if m.Head != nil && r.grant == nil {
+		f.Advice = finding.Sentences(finding.Textf("The grant is in a module that this repository cannot edit."), f.Advice)
 	}
 }
 
-func (m *mender) finish() {}
+// claim reserves something that only one proposal can define, such as an argument's name. Equal texts can share it.
+func (m *mender) claim(texts map[string]string) bool {
+	for what, text := range texts {
+		if other, taken := m.claimed[what]; taken && other != text {
+			return false
+		}
+	}
+	for what, text := range texts {
+		m.claimed[what] = text
+	}
+	return true
+}
+
+// finish sets the findings' fixes. Proposals that edit one block become one fix, so that the block is laid out once.
+func (m *mender) finish() {
+	leader := map[*proposal]*proposal{}
+	var find func(*proposal) *proposal
+	find = func(p *proposal) *proposal {
+		if leader[p] == nil {
+			return p
+		}
+		leader[p] = find(leader[p])
+		return leader[p]
+	}
+	editor := map[*source.Block]*proposal{}
+	for _, p := range m.proposals {
+		blocks := []*source.Block{p.block}
+		for _, edit := range p.edits {
+			blocks = append(blocks, m.blockAround(edit.File, edit.Start))
+		}
+		for _, block := range blocks {
+			if earlier := editor[block]; earlier != nil && find(earlier) != find(p) {
+				leader[find(p)] = find(earlier)
+			} else if block != nil {
+				editor[block] = p
+			}
+		}
+	}
+	for _, group := range grouped(m.proposals, find) {
+		fix := m.join(group)
+		for _, p := range group {
+			p.finding.Fix = fix
+		}
+	}
+}
+
+func (m *mender) join(proposals []*proposal) *finding.Fix {
+	joined := &finding.Fix{Title: proposals[0].title}
+	for _, p := range proposals {
+		joined.Edits = append(joined.Edits, p.edits...)
+		if p.title != joined.Title {
+			joined.Title = "Re-create the grants in the same apply"
+		}
+	}
+	for _, onBlock := range grouped(proposals, func(p *proposal) *source.Block { return p.block }) {
+		if block := onBlock[0].block; block != nil {
+			joined.Edits = append(joined.Edits, addTriggers(block, distinct(onBlock, func(p *proposal) string { return p.trigger }))...)
+		}
+	}
+	edits, err := finding.Merge(joined)
+	if err != nil {
+		return nil
+	}
+	joined.Edits = m.laidOut(edits)
+	return joined
+}

@@ -79,16 +79,22 @@ func (g *graph) hasAliases(provider string) bool {
 
 // createsFirst reports whether a resource has create_before_destroy, of its own or from something that waits for it.
 func (g *graph) createsFirst(n node) bool {
+	return slices.ContainsFunc(g.early(), func(early node) bool {
+		waits, _ := g.waitsFor(early, n)
+		return waits || early == n
+	})
+}
+
+func (g *graph) findEarly() []node {
+	var early []node
 	for queue := []node{{g.root, moduleEnd}}; len(queue) > 0; queue = queue[1:] {
 		if queue[0].name == moduleEnd {
 			queue = append(queue, queue[0].module.members()...)
 		} else if isSet(queue[0].block(), "create_before_destroy") {
-			if waits, _ := g.waitsFor(queue[0], n); waits || queue[0] == n {
-				return true
-			}
+			early = append(early, queue[0])
 		}
 	}
-	return false
+	return early
 }
 
 func lifecycleSetting(block *source.Block, name string) *hclsyntax.Attribute {

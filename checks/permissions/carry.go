@@ -1,0 +1,185 @@
+package permissions
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"steadyplan/checks/finding"
+	"steadyplan/checks/provider"
+	"steadyplan/checks/source"
+)
+
+// carry has the grant take the object's name from its id. The value is the same, but while the object is being replaced
+// it is unknown, which replaces the grant too. It works across modules and whatever the keys.
+func (m *mender) carry(r repair) *proposal {
+	tie, address := r.first.tie, r.first.grant.Address
+	argument := argumentAt(r.grant, tie.From)
+	if argument == nil || len(tie.Carriers) == 0 || m.graph.ignores(address, attributesIn(tie.From)[0]) {
+		return nil
+	}
+	if m.isCarried(r, argument) {
+		return &proposal{present: true}
+	}
+	p := &proposal{
+		title: "Take the grant's " + argument.Name + " from the id of " + r.object.Name(),
+		advice: finding.Textf("Take the grant's %s from the %s of %s, which is unknown while that is replaced.",
+			finding.Code(argument.Name), finding.Code("id"), finding.Code(r.object.Name())),
+	}
+	for _, edits := range m.swaps(r, argument) {
+		if trial := m.try(r, edits); trial != nil && trial.recreates() && trial.disturbsNothing(m.Head.Top, trial.planned.Top) {
+			p.edits = edits
+			return p
+		}
+	}
+	for _, carrier := range tie.Carriers {
+		for _, key := range []string{"%s", "basename(%s)"} {
+			route := m.route(r, argument, carrier, key)
+			if route == nil {
+				return nil
+			}
+			if trial := m.try(r, route.edits); trial != nil && trial.recreates() && m.claim(route.claims) {
+				p.edits = route.edits
+				return p
+			}
+		}
+	}
+	return nil
+}
+
+func (m *mender) isCarried(r repair, argument *hclsyntax.Attribute) bool {
+	address := r.first.grant.Address
+	if value, _ := source.Plain(evaluate(m.Head, address, argument.Expr)); value.IsWhollyKnown() {
+		return false
+	}
+	return slices.ContainsFunc(source.Origins(evaluate(m.Head.Traced(), address, argument.Expr)), func(origin source.Origin) bool {
+		return origin.Address == r.first.heir.Address.String() && r.first.heir.After.Attr(origin.Attribute).IsUnknown()
+	})
+}
+
+// swaps lists the ways to change one reference on the way from the object to the argument, nearest first.
+func (m *mender) swaps(r repair, argument *hclsyntax.Attribute) [][]finding.Edit {
+	way := m.definitionsBehind(r, argument)
+	var candidates [][]finding.Edit
+	for _, definition := range way {
+		block := m.blockAround(definition.SrcRange.Filename, definition.SrcRange.Start.Byte)
+		if block.Module.Dir != r.object.Module.Dir {
+			continue
+		}
+		for _, carrier := range r.first.tie.Carriers {
+			for _, swap := range carrierSwaps(block.File, definition, carrier) {
+				// In a called module, other callers may put things without an id behind anything but the resource itself.
+				if block.Module != m.Head.Top.Module && !strings.HasPrefix(block.File.Text(swap.within), r.object.Name()) {
+					continue
+				}
+				if block.Syntax.Type == "output" {
+					candidates = append(candidates, m.twinOutputs(block, swap, way)...)
+				} else {
+					candidates = append(candidates, []finding.Edit{replacement(swap.within, swap.text)})
+				}
+			}
+		}
+	}
+	return candidates
+}
+
+// definitionsBehind returns the argument and the editable locals, module arguments and outputs that it is made from.
+func (m *mender) definitionsBehind(r repair, argument *hclsyntax.Attribute) []*hclsyntax.Attribute {
+	way := []*hclsyntax.Attribute{argument}
+	if repetition := r.grant.Repetition(); repetition != nil && source.RefersTo(argument.Expr, "each") {
+		way = append(way, repetition)
+	}
+	scope := m.Head.Scope(r.first.grant.Address.Module)
+	for _, start := range slices.Clone(way) {
+		for _, step := range scope.Follow(start.Expr) {
+			if step.Definition != nil && source.IsConfig(step.Range.Filename) && !slices.Contains(way, step.Definition) {
+				way = append(way, step.Definition)
+			}
+		}
+	}
+	return slices.DeleteFunc(way, func(definition *hclsyntax.Attribute) bool {
+		block := m.blockAround(definition.SrcRange.Filename, definition.SrcRange.Start.Byte)
+		return block == nil || !block.Editable() || strings.Contains(path.Base(block.File.Path), "override")
+	})
+}
+
+type swap struct {
+	within hcl.Range
+	text   string
+}
+
+// carrierSwaps rewrites each reference that ends in the carrier's attribute.
+func carrierSwaps(file *source.File, definition *hclsyntax.Attribute, carrier provider.Carrier) []swap {
+	var swaps []swap
+	for _, within := range referencesEnding(file, definition, "."+carrier.Attribute) {
+		object := strings.TrimSuffix(file.Text(within), "."+carrier.Attribute)
+		text := fmt.Sprintf(carrier.Expression, object)
+		if list, splat := strings.CutSuffix(object, "[*]"); splat && !strings.HasPrefix(carrier.Expression, "%s") {
+			text = fmt.Sprintf("[for r in %s : %s]", list, fmt.Sprintf(carrier.Expression, "r"))
+		}
+		if !slices.Contains([]string{"var", "local", "each"}, object) {
+			swaps = append(swaps, swap{within, text})
+		}
+	}
+	return swaps
+}
+
+func referencesEnding(file *source.File, definition *hclsyntax.Attribute, suffix string) []hcl.Range {
+	var found []hcl.Range
+	_ = hclsyntax.VisitAll(definition.Expr, func(n hclsyntax.Node) hcl.Diagnostics {
+		switch n.(type) {
+		case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.SplatExpr:
+			// The steps after a splat are a node too, but no expression by themselves.
+			if text := file.Text(n.Range()); strings.HasSuffix(text, suffix) && !strings.HasPrefix(text, "[*]") && text[0] != '.' {
+				found = append(found, n.Range())
+			}
+		}
+		return nil
+	})
+	return found
+}
+
+// twinOutputs puts a swap into a copy of an output, since the module's other callers may need the original to be known.
+func (m *mender) twinOutputs(output *source.Block, s swap, way []*hclsyntax.Attribute) [][]finding.Edit {
+	name, value := output.Name()+fromID, output.Argument("value")
+	if output.Module.Outputs[name] != nil || output.Argument("sensitive") != nil || output.Argument("depends_on") != nil {
+		return nil
+	}
+	data, whole := output.File.Bytes, value.Range()
+	text := string(data[whole.Start.Byte:s.within.Start.Byte]) + s.text + string(data[s.within.End.Byte:whole.End.Byte])
+	twin := appendTo(output.File, fmt.Sprintf("\noutput %q {\n  description = %q\n  value = %s\n}\n", name,
+		"The same as "+output.Name()+", but unknown during a replacement, so that grants which use it are re-created too.", text))
+	var candidates [][]finding.Edit
+	for _, definition := range way {
+		file := m.HeadRepo.File(definition.SrcRange.Filename)
+		for _, within := range readsOfOutput(file, definition, output.Name()) {
+			candidates = append(candidates, []finding.Edit{twin, insertion(file, within.End.Byte, fromID)})
+		}
+	}
+	return candidates
+}
+
+// readsOfOutput returns the places where a definition reads an output of that name straight from a module call.
+func readsOfOutput(file *source.File, definition *hclsyntax.Attribute, name string) []hcl.Range {
+	var found []hcl.Range
+	_ = hclsyntax.VisitAll(definition.Expr, func(n hclsyntax.Node) hcl.Diagnostics {
+		var steps hcl.Traversal
+		switch n := n.(type) {
+		case *hclsyntax.ScopeTraversalExpr:
+			steps = n.Traversal[min(2, len(n.Traversal)):]
+		case *hclsyntax.RelativeTraversalExpr:
+			steps = n.Traversal
+		}
+		for _, step := range steps {
+			if attribute, ok := step.(hcl.TraverseAttr); ok && attribute.Name == name && strings.HasPrefix(file.Text(n.Range()), "module.") {
+				found = append(found, attribute.SrcRange)
+			}
+		}
+		return nil
+	})
+	return found
+}

@@ -1,0 +1,114 @@
+package permissions
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"steadyplan/checks/finding"
+	"steadyplan/checks/provider"
+	"steadyplan/checks/source"
+)
+
+const fromID = "_from_id"
+
+// route leads a map from the object's module to the grant's, beside the way that the name takes. The map's keys are the
+// names, and its values the same names taken from the ids. Only the grant's argument reads it, so no for_each key becomes
+// unknown, and for callers that do not pass it nothing changes.
+type route struct {
+	name string
+	// value is the map, as the module that the route has reached can write it.
+	value  string
+	edits  []finding.Edit
+	claims map[string]string
+}
+
+// route returns nil where a module on the way cannot take the map. The key says how to look the argument up in it.
+func (m *mender) route(r repair, argument *hclsyntax.Attribute, carrier provider.Carrier, key string) *route {
+	from, to := m.Head.Scope(r.first.heir.Address.Module), m.Head.Scope(r.first.grant.Address.Module)
+	entryOf := func(object string) string {
+		return fmt.Sprintf("{ (%s.%s) = %s }", object, carrier.Attribute, fmt.Sprintf(carrier.Expression, object))
+	}
+	way := &route{name: argument.Name + fromID, value: entryOf(r.object.Name()), claims: map[string]string{}}
+	if r.object.Repetition() != nil {
+		// Unlike a for expression, merge does not fail where two objects share a name.
+		way.value = fmt.Sprintf("merge([for r in %s : %s]...)", r.object.Name(), entryOf("r"))
+	}
+	var downwards []*source.Scope
+	for from != to {
+		if len(to.Path) > len(from.Path) {
+			downwards, to = append(downwards, to), to.Parent
+			continue
+		}
+		circular, _ := m.graph.waitsFor(node{m.graph.module(from.Path), moduleEnd}, m.graph.node(r.first.grant.Address))
+		if circular && from.Call.Repetition() != nil || !way.leave(from) {
+			return nil
+		}
+		from = from.Parent
+	}
+	for _, scope := range slices.Backward(downwards) {
+		if !way.enter(scope) {
+			return nil
+		}
+	}
+	if len(downwards) == 0 && !way.keep(r.grant) {
+		return nil
+	}
+	written := r.grant.File.Text(argument.Expr.Range())
+	lookup := fmt.Sprintf(key, written)
+	text := fmt.Sprintf("try(%s[%s], %s)", way.value, lookup, written)
+	if !m.Plan.AtLeast(1, 7) {
+		// Older versions make try unknown as soon as any value in the map is.
+		text = fmt.Sprintf("contains(keys(%[1]s), %[2]s) ? %[1]s[%[2]s] : (%[3]s)", way.value, lookup, written)
+	}
+	way.edits = append(way.edits, replacement(argument.Expr.Range(), text))
+	return way
+}
+
+const routePurpose = "Names, each with the same name taken from its object's id. " +
+	"That is unknown during a replacement, so a grant which uses it is re-created too."
+
+// leave hands the map to a module's caller, in an output.
+func (w *route) leave(scope *source.Scope) bool {
+	text := fmt.Sprintf("\noutput %q {\n  description = %q\n  value = %s\n}\n", w.name, routePurpose, w.value)
+	w.value = fmt.Sprintf("module.%s.%s", scope.Call.Name(), w.name)
+	if scope.Call.Repetition() != nil {
+		w.value = fmt.Sprintf("merge([for m in module.%s : m.%s]...)", scope.Call.Name(), w.name)
+	}
+	return scope.Module.Outputs[w.name] == nil && w.declare(scope.Module, "output", text)
+}
+
+// enter hands the map to a called module, in a variable.
+func (w *route) enter(scope *source.Scope) bool {
+	call := scope.Call
+	if !call.Editable() || scope.Module.Variables[w.name] != nil {
+		return false
+	}
+	w.claims[call.Range.String()+w.name] = w.value
+	w.edits = append(w.edits, insertInto(call.File, call.Syntax, fmt.Sprintf("\n  %s = %s\n", w.name, w.value))...)
+	w.value = "var." + w.name
+	return w.declare(scope.Module, "variable",
+		fmt.Sprintf("\nvariable %q {\n  description = %q\n  type = map(string)\n  default = {}\n}\n", w.name, routePurpose))
+}
+
+// keep holds the map in a local of the grant's own module.
+func (w *route) keep(grant *source.Block) bool {
+	name := grant.Syntax.Labels[1] + "_" + w.name
+	text := fmt.Sprintf("\nlocals {\n  # An id is unknown while its object is replaced, which re-creates the grant too.\n  %s = %s\n}\n", name, w.value)
+	w.claims[grant.Module.Dir+" local "+name] = w.value
+	w.edits, w.value = append(w.edits, appendTo(grant.File, text)), "local."+name
+	return grant.Module.Locals[name] == nil
+}
+
+// declare adds a block to the file that has the module's last one of that kind, or else its last block.
+func (w *route) declare(module *source.Module, kind, text string) bool {
+	w.claims[module.Dir+" "+kind+" "+w.name] = text
+	for _, block := range slices.Backward(append(module.Blocks("resource", "module"), module.Blocks(kind)...)) {
+		if block.Editable() {
+			w.edits = append(w.edits, appendTo(block.File, text))
+			return true
+		}
+	}
+	return false
+}
