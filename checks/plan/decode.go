@@ -168,7 +168,7 @@ type valueLimiter struct {
 }
 
 func (r *valueLimiter) Read(p []byte) (int, error) {
-	if len(r.cursor.json.UnreadBuffer()) >= maxValueBytes-megabyte {
+	if len(r.cursor.json.UnreadBuffer()) >= maxValueBytes {
 		return 0, errValueSize
 	}
 	return r.Reader.Read(p)

@@ -15,7 +15,7 @@ const (
 	maxNesting      = 256
 
 	// These bound what is in memory at once.
-	maxValueBytes     = 64 * megabyte
+	maxValueBytes     = 63 * megabyte // Just under a size at which the JSON decoder doubles its buffer.
 	maxHeldZipBytes   = 128 * megabyte
 	maxDirectoryBytes = 8 * megabyte
 	maxLogBytes       = 32 * megabyte
@@ -30,7 +30,7 @@ var (
 	errArchiveSize = pastLimit("the archive is too large", "1 GB unpacked")
 	errEntries     = pastLimit("the archive has too many entries", "2,000 entries")
 	errNesting     = pastLimit("the JSON nesting is too deep", "256 levels")
-	errValueSize   = pastLimit("one value in the plan is too large", "64 MB or 1,000,000 parts")
+	errValueSize   = pastLimit("one value in the plan is too large", "63 MB or 1,000,000 parts")
 	errHeldZip     = pastLimit("the zip is too large", "128 MB for one on a stream or inside another archive")
 )
 

@@ -79,9 +79,11 @@ func encodings(secret string) []string {
 		url.QueryEscape(secret), strings.ReplaceAll(url.QueryEscape(secret), "+", "%20"), url.PathEscape(secret), hex.EncodeToString([]byte(secret)),
 	}
 	// Base64 works in groups of three bytes, so the secret reads differently after each length of what precedes it.
-	for skip := range 3 {
-		whole := []byte(secret[skip : skip+(len(secret)-skip)/3*3])
-		forms = append(forms, base64.StdEncoding.EncodeToString(whole), base64.URLEncoding.EncodeToString(whole))
+	// The characters at either end also depend on its neighbours.
+	for offset := range 3 {
+		padded := append(make([]byte, offset), secret...)
+		first, end := (offset*8+5)/6, len(padded)*8/6
+		forms = append(forms, base64.StdEncoding.EncodeToString(padded)[first:end], base64.URLEncoding.EncodeToString(padded)[first:end])
 	}
 	if decoded, err := base64.StdEncoding.DecodeString(secret); err == nil && utf8.Valid(decoded) {
 		forms = append(forms, string(decoded))

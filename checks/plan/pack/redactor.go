@@ -87,7 +87,7 @@ func (r *redactor) key(key string, _ place) string {
 	switch {
 	case r.secretKeys[key]:
 		return r.digest(key)
-	case isPlain(key), r.addressed[key]:
+	case len(key) < shortestSought, r.addressed[key]:
 		return key
 	case r.secrets[key] || len(r.copies.find(key))+len(r.encoded.find(key)) > 0:
 		return r.digest(key)

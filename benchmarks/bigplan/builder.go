@@ -1,0 +1,119 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+var create, destroy = []string{"create"}, []string{"delete"}
+
+// change is a replacement if forced names the attribute that causes it.
+type change struct {
+	module, kind, name string
+	key                any
+	actions            []string
+	reason, forced     string
+	before, after      *object
+}
+
+// builder gathers the sections of a plan.
+type builder struct {
+	// names is the one input, and module the call that the blocks are in, if any.
+	names  []string
+	module string
+
+	changes, prior, planned, blocks []any
+}
+
+func (p *builder) add(c change) {
+	head := fields{
+		"address": fmt.Sprintf("%s.%s[%#v]", c.kind, c.name, c.key), "mode": "managed", "type": c.kind, "name": c.name, "index": c.key,
+		"provider_name": "registry.terraform.io/hashicorp/google",
+	}
+	if c.module != "" {
+		head["address"] = fmt.Sprint(c.module, ".", head["address"])
+	}
+	difference := fields{"actions": c.actions, "before": nil, "after": nil, "before_sensitive": false, "after_sensitive": false}
+	if c.forced != "" {
+		c.actions, c.reason = []string{"delete", "create"}, "replace_because_cannot_update"
+		difference["actions"], difference["replace_paths"] = c.actions, [][]string{{c.forced}}
+	}
+	side := func(name string, values fields, state *[]any) {
+		difference[name], difference[name+"_sensitive"] = values, outline(values)
+		*state = append(*state, with(head, fields{"schema_version": 0, "values": values, "sensitive_values": outline(values)}))
+	}
+	if c.before != nil {
+		side("before", c.before.stored(), &p.prior)
+	}
+	unknown := fields{}
+	if slices.Contains(c.actions, "create") {
+		side("after", c.after.given, &p.planned)
+		unknown, _ = outline(c.after.given).(fields)
+		for name := range c.after.computed {
+			unknown[name] = true
+		}
+	} else if c.after != nil {
+		side("after", c.after.stored(), &p.planned)
+	}
+	difference["after_unknown"] = unknown
+
+	entry := with(head, fields{"change": difference, "module_address": c.module, "action_reason": c.reason})
+	maps.DeleteFunc(entry, func(_ string, value any) bool { return value == "" })
+	p.changes = append(p.changes, entry)
+}
+
+func with(base, more fields) fields {
+	maps.Copy(more, base)
+	return more
+}
+
+// outline is a mask that marks nothing, which Terraform writes as the value's containers.
+func outline(value any) any {
+	switch value := value.(type) {
+	case fields:
+		mask := fields{}
+		for name, inner := range value {
+			if part := outline(inner); part != false {
+				mask[name] = part
+			}
+		}
+		return mask
+	case []any:
+		mask := make([]any, len(value))
+		for i, inner := range value {
+			mask[i] = outline(inner)
+		}
+		return mask
+	default:
+		return false
+	}
+}
+
+func refer(to ...string) fields { return fields{"references": to} }
+
+func (p *builder) declare(kind, name, repetition string, arguments fields) {
+	p.blocks = append(p.blocks, fields{
+		"address": kind + "." + name, "mode": "managed", "type": kind, "name": name, "provider_config_key": "google",
+		"expressions": arguments, repetition + "_expression": refer("var.names"),
+	})
+}
+
+func (p *builder) document() fields {
+	inputs := fields{"names": fields{}}
+	config, planned := fields{"resources": p.blocks, "variables": inputs}, fields{"resources": p.planned}
+	if p.module != "" {
+		call := fields{"source": "./" + p.module, "expressions": fields{"names": refer("var.names")}, "module": config}
+		config = fields{"module_calls": fields{p.module: call}, "variables": inputs}
+		planned = fields{"child_modules": []any{with(fields{"address": "module." + p.module}, planned)}}
+	}
+	return fields{
+		"format_version": "1.2", "terraform_version": "1.15.5",
+		"variables":        fields{"names": fields{"value": p.names}},
+		"planned_values":   fields{"root_module": planned},
+		"resource_changes": p.changes,
+		"prior_state":      fields{"format_version": "1.0", "values": fields{"root_module": fields{"resources": p.prior}}},
+		"configuration":    fields{"root_module": config},
+		"applyable":        true, "complete": true, "errored": false,
+	}
+}

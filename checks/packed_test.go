@@ -1,0 +1,26 @@
+package checks_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"steadyplan/checks"
+	"steadyplan/checks/plan"
+	"steadyplan/checks/plan/pack"
+)
+
+func TestPackedPlansGiveTheSameFindings(t *testing.T) {
+	forEachCase(t, func(t *testing.T, c recorded) {
+		request := c.request()
+		want := checks.Run(request)
+		var packed bytes.Buffer
+		must(0, plan.WritePacked(&packed, pack.Redact(request.Plans[0]).Plan))
+		request.Plans = must(plan.Read(&packed, "plan.json"))
+		got := checks.Run(request)
+		if diff := cmp.Diff(gist(want), gist(got)); diff != "" || got.Plans[0].Counts != want.Plans[0].Counts {
+			t.Errorf("plain (-) and packed (+):\n%s", diff)
+		}
+	})
+}
