@@ -106,7 +106,7 @@ func (c moduleChange) breaks(baseRepo *source.Repo) []breakage {
 	for _, old := range c.base.Blocks("variable") {
 		if c.head.Variables[old.Name()] == nil {
 			found = append(found, breakage{
-				block: old, what: removal(old, c.base.Variables, c.head.Variables), instead: finding.Textf("keep it until then"),
+				block: old, what: removal(old, c.base.Variables, c.head.Variables), instead: finding.Textf("keep it and mark it deprecated"),
 				breaks: func(call *source.Block) bool { return call.Arguments[old.Name()] != nil },
 			})
 		}
@@ -123,7 +123,7 @@ func (c moduleChange) breaks(baseRepo *source.Repo) []breakage {
 	for _, old := range c.base.Blocks("output") {
 		if c.head.Outputs[old.Name()] == nil {
 			found = append(found, breakage{
-				block: old, what: removal(old, c.base.Outputs, c.head.Outputs), instead: finding.Textf("keep it until then"),
+				block: old, what: removal(old, c.base.Outputs, c.head.Outputs), instead: finding.Textf("keep it and mark it deprecated"),
 				breaks: func(call *source.Block) bool { return readsOutput(call, old.Name()) },
 			})
 		}
@@ -166,7 +166,7 @@ func (c moduleChange) describe(b breakage) finding.Finding {
 	kind, name := b.block.Syntax.Type, b.block.Name()
 	result := finding.Finding{
 		Location: c.locate(b.block), Subject: c.head.Dir + ": " + kind + " " + name,
-		Summary: finding.Textf("The %s %s of %s %s, which breaks callers that rely on it as it was.", kind, code(name), code(c.head.Dir), b.what),
+		Summary: finding.Textf("The %s %s of %s %s, which is a breaking change.", kind, code(name), code(c.head.Dir), b.what),
 		Advice:  finding.Textf("If the module is used elsewhere, release this as a major version, or %s.", b.instead),
 	}
 	var broken []string

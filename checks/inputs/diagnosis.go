@@ -1,7 +1,6 @@
 package inputs
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -171,9 +170,11 @@ func namedType(words []string) cty.Type {
 // changedDemands finds the expressions and types that no value meets and that are the likelier culprit: they are new
 // while a value is not, or several values agree on a spelling that they miss.
 func changedDemands(faults []*shape.Fault, in *rule.Input) map[hcl.Range]bool {
+	const mostTried = 100
+	tried := map[hcl.Range]int{}
 	changed, isNew, spellings := map[hcl.Range]bool{}, map[hcl.Range]bool{}, map[hcl.Range]string{}
 	for _, fault := range faults {
-		if fault.Fitting > 0 || changed[fault.Demand] {
+		if tried[fault.Demand]++; fault.Fitting > 0 || changed[fault.Demand] || tried[fault.Demand] > mostTried {
 			continue
 		}
 		if _, known := isNew[fault.Demand]; !known {
@@ -186,16 +187,4 @@ func changedDemands(faults []*shape.Fault, in *rule.Input) map[hcl.Range]bool {
 		}
 	}
 	return changed
-}
-
-// inBase reports whether a range's lines were in their file before the change, give or take spacing.
-func inBase(where hcl.Range, in *rule.Input) bool {
-	now, _ := in.HeadRepo.Read(where.Filename)
-	before, _ := in.BaseRepo.Read(where.Filename)
-	lines := bytes.SplitN(now, []byte("\n"), where.End.Line+1)
-	if where.Start.Line < 1 || where.End.Line > len(lines) {
-		return false
-	}
-	squeeze := func(parts ...[]byte) []byte { return bytes.Join(bytes.Fields(bytes.Join(parts, []byte(" "))), nil) }
-	return bytes.Contains(squeeze(before), squeeze(lines[where.Start.Line-1:where.End.Line]...))
 }

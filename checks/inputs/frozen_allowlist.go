@@ -1,9 +1,8 @@
 package inputs
 
 import (
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -20,25 +19,28 @@ const leastNames = 10
 
 func findFrozenAllowlists(in *rule.Input) []finding.Finding {
 	var findings []finding.Finding
-	variables := rule.Shared(in, variablesInQuestion)
+	inQuestion, seen := rule.Shared(in, variablesInQuestion), map[*source.Block]bool{}
 	for scope := range scopes(in.Head) {
 		for _, variable := range scope.Module.Blocks("variable") {
-			if len(variable.Nested("validation")) == 0 {
+			if seen[variable] || len(variable.Nested("validation")) == 0 {
 				continue
 			}
-			list := allowlistOf(variable)
-			if list == nil || !variables.has(variable) && !list.edited(in) {
-				continue
+			seen[variable] = true
+			if list := allowlistOf(variable); list != nil && (slices.Contains(inQuestion, variable) || list.editedOutside(variable, in)) {
+				findings = append(findings, list.describe(variable))
 			}
-			result := aboutVariable(variable)
-			result.Summary = finding.Textf("%s accepts only %d names that are listed by hand.", code(variable.Name()), len(list.names))
-			result.Detail = finding.Textf("Each name that the cloud adds then needs a new release of the module before anyone can use it.")
-			result.Advice = finding.Textf("Check only the form of the name and let the provider reject unknown ones, unless the list is a policy.")
-			result.Causes = []finding.Location{rule.At(list.where)}
-			findings = append(findings, result)
 		}
 	}
 	return findings
+}
+
+func (l *allowlist) describe(variable *source.Block) finding.Finding {
+	result := aboutVariable(variable)
+	result.Summary = finding.Textf("%s accepts only %d names that are listed by hand.", code(variable.Name()), len(l.names))
+	result.Detail = finding.Textf("Each name that the cloud adds then needs a change to the module before anyone can use it.")
+	result.Advice = finding.Textf("Unless the list is a policy, check only the form of the name and let the provider reject unknown ones.")
+	result.Causes = []finding.Location{rule.At(l.where)}
+	return result
 }
 
 // allowlist is a list of names that a validation lets through.
@@ -47,9 +49,9 @@ type allowlist struct {
 	where hcl.Range
 }
 
-// edited covers a list that is kept in a local, outside the variable's block.
-func (l *allowlist) edited(in *rule.Input) bool {
-	return in.Base != nil && in.BaseRepo.File(l.where.Filename) != nil && !inBase(l.where, in)
+// editedOutside covers a list that is kept in a local.
+func (l *allowlist) editedOutside(variable *source.Block, in *rule.Input) bool {
+	return !l.where.Overlaps(variable.Range) && in.BaseRepo.File(l.where.Filename) != nil && !inBase(l.where, in)
 }
 
 func allowlistOf(variable *source.Block) *allowlist {
@@ -142,34 +144,4 @@ func literalStrings(exprs ...hclsyntax.Expression) []string {
 		}
 	}
 	return texts
-}
-
-var (
-	// cloudName matches names that only a cloud has.
-	cloudName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:` + strings.Join([]string{
-			`.+\.(?:googleapis|amazonaws)\.com|Microsoft\..+|roles/.+|arn:aws.+|[a-z0-9-]+:[A-Z]\w+`, // services, roles and actions
-			`(?:us|eu|ap|ca|sa|me|af|il|mx|cn|jp|au|br|europe|asia|australia|africa|(?:north|south)america)-[a-z]+(?:-[a-z]+)?-?\d*(?:-?[a-z])?`,
-			`(?i:[a-z ]*(?:east|west|north|south|central)[a-z ]*\d?)`,                                    // Azure's regions
-			`(?:(?:db|cache|ml)\.)?[a-z]+\d[a-z0-9-]*\.(?:nano|micro|small|medium|metal|\d*x?large).*`,   // AWS sizes
-			`(?:[a-z]\d[a-z]?|db)-[a-z0-9-]+|(?:Standard|Basic|Premium|GP|BC|MO)_\w+|[bcm]x\d\w*[-.]\w+`, // other sizes
-			`(?:nodejs|python|java|dotnet|ruby|go|php|provided)[\d.]\S*|(?:POSTGRES|MYSQL|SQLSERVER|REDIS)_\w+`,
-		}, "|") + `)$`)
-	})
-	// cloudSubject matches what a variable is called when its values are a cloud's, whatever they look like.
-	cloudSubject = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:^|[_ ])(?:region|zone|location|datacenter|sku|runtime|engine|api|flavor|(?:source|target|cloud|aws|ibm)_service|service_name|` +
-			`(?:instance|machine|node|vm|resource)_(?:type|size|class))s?(?:$|[_ ])`)
-	})
-)
-
-// areCloudNames tells a cloud's catalogue from a long list of the authors' own, such as their teams.
-func areCloudNames(names []string, subject string) bool {
-	count := 0
-	for _, name := range names {
-		if cloudName().MatchString(name) {
-			count++
-		}
-	}
-	return 2*count >= len(names) || cloudSubject().MatchString(subject)
 }

@@ -79,7 +79,7 @@ func describeMistake(faults []*shape.Fault) finding.Finding {
 		}
 	}
 	result := finding.Finding{
-		Location: rule.At(first.Site.Range), Subject: first.Site.Range.Filename + ": " + first.Site.Path(),
+		Location: rule.At(first.Site.Range), Subject: siteSubject(first.Site),
 		Summary: finding.Textf("The plan fails because %s", mismatch(first)),
 		Detail:  finding.Textf("It is read at %s.", place(first.Demand)),
 		Advice:  remedy(slip, first),
@@ -93,6 +93,8 @@ func describeMistake(faults []*shape.Fault) finding.Finding {
 	return result
 }
 
+func siteSubject(site *shape.Site) string { return site.Range.Filename + ": " + site.Path() }
+
 // mismatch says what a value is and what it should be, as the end of a sentence.
 func mismatch(fault *shape.Fault) finding.Text {
 	path, need := code(fault.Site.Path()), fault.Need
@@ -101,8 +103,8 @@ func mismatch(fault *shape.Fault) finding.Text {
 		subject = finding.Textf("a part of the sensitive %s", path)
 	}
 	switch {
-	case need.KeyOf != nil:
-		return finding.Textf("%s names nothing in the map at %s.", subject, place(*need.KeyOf))
+	case need.Key:
+		return finding.Textf("%s names nothing in the map that it is looked up in.", subject)
 	case need.Attribute != "" && fault.Found == shape.Map:
 		return finding.Textf("%s has no attribute %s.", subject, code(need.Attribute))
 	case need.Attribute != "":
@@ -127,66 +129,15 @@ func remedy(slip shape.Slip, fault *shape.Fault) finding.Text {
 		return finding.Textf("A level is likely missing: %s is read as a collection of objects with %s, and is one such object. Put it in a list or under a key.",
 			code(slip.Site.Path()), name)
 	case shape.LevelExtra:
-		return finding.Textf("There is likely a level too many: move %s out of %s.", name, code(slip.Site.Path()))
+		return finding.Textf("There is likely a level too many, or a block before it is closed too late: %s is one level down, in %s.",
+			name, code(slip.Site.Path()))
 	case shape.Unwrapped:
 		return finding.Textf("A level is likely missing. Write it as %s.", code(fmt.Sprintf("{ %s = … }", slip.Name)))
 	case shape.OneForList:
 		return finding.Textf("A single element needs its brackets too: %s.", code("[…]"))
-	default:
-		return nil
 	}
-}
-
-// droppedAttributes reports the attributes that the change lets a typed object discard.
-func droppedAttributes(in *rule.Input, blamed []*shape.Fault) []finding.Finding {
-	if in.Head == nil || in.Base == nil {
-		return nil
+	if fault.Found == shape.List && fault.Need.Kind == shape.Map {
+		return finding.Textf("Give each element a key: %s.", code("{ name = … }"))
 	}
-	drops := shape.Drops(in.Head)
-	if len(drops) == 0 {
-		return nil
-	}
-	identify := func(drop shape.Drop) string { return drop.Site.Range.Filename + ": " + drop.Site.Path() }
-	// Positions in a list shift, so the base's drops are counted by their names.
-	kindOf := func(drop shape.Drop) [2]string { return [2]string{drop.Variable.Name(), drop.Site.Name} }
-	before, wasAt, growth := shape.Drops(in.Base), map[string]int{}, map[[2]string]int{}
-	for _, drop := range before {
-		wasAt[identify(drop)]++
-		growth[kindOf(drop)]--
-	}
-	for _, drop := range drops {
-		growth[kindOf(drop)]++
-	}
-	var findings []finding.Finding
-	for _, drop := range drops {
-		if wasAt[identify(drop)] > 0 && inBase(drop.Site.Range, in) {
-			wasAt[identify(drop)]--
-			continue
-		}
-		known := slices.ContainsFunc(blamed, func(fault *shape.Fault) bool { return fault.Site.Holds(drop.Site) })
-		if growth[kindOf(drop)] > 0 && !known && len(findings) < mostMistakes {
-			result := describeDrop(drop)
-			result.Subject = identify(drop)
-			findings = append(findings, result)
-		}
-	}
-	return findings
-}
-
-// describeDrop offers no fix: a setting that begins to take effect can replace what it is set on.
-func describeDrop(drop shape.Drop) finding.Finding {
-	result := finding.Finding{
-		Severity: finding.Warning, Location: rule.At(drop.Site.Range),
-		Summary: finding.Textf("%s has no effect.", code(drop.Site.Path())),
-		Detail: finding.Textf("The type of %s (%s) has no such attribute, and Terraform drops it without a word.",
-			code("var."+drop.Variable.Name()), place(drop.Variable.Range)),
-		Advice: finding.Textf("Remove it, or add it to the type."),
-	}
-	if drop.Site.Parent.Secret() {
-		result.Summary = finding.Textf("An attribute in the sensitive %s has no effect.", code(drop.Site.Path()))
-	}
-	if drop.Meant != "" {
-		result.Advice = finding.Textf("Did you mean %s?", code(drop.Meant))
-	}
-	return result
+	return nil
 }

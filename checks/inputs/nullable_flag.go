@@ -146,7 +146,9 @@ func notNullable(variable *source.Block, repo *source.Repo) *finding.Fix {
 	edit := finding.Edit{File: file.Path, Start: end, End: end, Text: indent + "nullable = false\n"}
 	if strings.TrimSpace(indent) != "" {
 		// The block is on one line, where it can hold only one argument.
-		edit = replace(variable.Syntax.Body.SrcRange, "{\n  "+file.Text(fallback)+"\n  nullable = false\n}")
+		start, stop := variable.Syntax.OpenBraceRange.End.Byte, variable.Syntax.CloseBraceRange.Start.Byte
+		inside := strings.TrimSpace(string(file.Bytes[start:stop]))
+		edit = finding.Edit{File: file.Path, Start: start, End: stop, Text: "\n  " + inside + "\n  nullable = false\n"}
 	}
 	fix, _ := formattedFix("Make null mean the default", repo, []finding.Edit{edit})
 	return fix

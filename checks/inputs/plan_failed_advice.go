@@ -33,9 +33,6 @@ func wayOut(f *failure) finding.Text {
 			return withCode(way.advice)
 		}
 	}
-	if f.Detail == "" {
-		return finding.Textf("The workflow's log has the rest, which may quote secrets and is not repeated here.")
-	}
 	return nil
 }
 

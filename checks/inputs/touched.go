@@ -86,8 +86,6 @@ func variablesInQuestion(in *rule.Input) questioned {
 
 type questioned []*source.Block
 
-func (q questioned) has(variable *source.Block) bool { return slices.Contains(q, variable) }
-
 // touched reports whether a variable's block or its argument is new or different. Before is nil for a new call.
 func touched(variable *source.Block, scope, before *source.Scope, in *rule.Input) bool {
 	module := in.BaseRepo.Module(scope.Module.Dir)

@@ -104,8 +104,8 @@ func distinct(logged []Diagnostic) []Diagnostic {
 // isPartOf reports whether d is what a cut left of another error.
 func (d Diagnostic) isPartOf(whole Diagnostic) bool {
 	if d.File == "" {
-		return d.Detail == "" && strings.HasPrefix(whole.Summary, strings.TrimSuffix(strings.TrimSuffix(d.Summary, withheld), " ")) &&
-			(d.Address == "" || d.Address == whole.Address)
+		opening := strings.TrimRight(d.Summary, " "+withheld)
+		return d.Detail == "" && strings.HasPrefix(whole.Summary, opening) && (d.Address == "" || d.Address == whole.Address)
 	}
 	return d.File == whole.File && d.Line == whole.Line && strings.Contains(whole.Detail, d.Detail) &&
 		(d.Summary == lostSummary || d.Summary == whole.Summary && d.Address == whole.Address)

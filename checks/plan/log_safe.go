@@ -114,12 +114,19 @@ func (k safeText) summary(text string) string {
 // detail keeps the known sentences, in the order of their table.
 func (k safeText) detail(text string) string {
 	text = strings.Join(strings.Fields(text[:min(len(text), 2*maxLogText)]), " ")
-	var kept []string
-	size := 0
+	kept := ""
 	for _, sentence := range k.sentences {
-		if found := sentence.FindString(text); found != "" && size+len(found) < maxLogText {
-			kept, size = append(kept, found), size+len(found)+1
+		found := sentence.FindString(text)
+		if found == "" || len(kept)+len(found) > maxLogText {
+			continue
 		}
+		if stem, ended := strings.CutSuffix(kept, ". "); ended && unicode.IsLower(rune(found[0])) {
+			kept = stem + ": " // It goes on from the one before.
+		}
+		if kept += found; !strings.HasSuffix(found, ".") && !strings.HasSuffix(found, "?") {
+			kept += "."
+		}
+		kept += " "
 	}
-	return strings.Join(kept, " ")
+	return strings.TrimSuffix(kept, " ")
 }

@@ -109,9 +109,9 @@ func (e env) indexExpr(expr *hclsyntax.IndexExpr) *datum {
 	case !key.isInput() || collection.kind() != Map:
 		return e.fail()
 	}
-	table := expr.Collection.Range()
+	e.steps += instanceSteps * len(collection.fields)
 	return e.record(&Fault{
-		value: key, choices: collection, Site: key.site, Need: Need{KeyOf: &table},
+		value: key, choices: collection, Site: key.site, Need: Need{Key: true},
 		// Between two inputs, either could be the wrong one, unless the key is a near miss.
 		Exact:  !key.isKey || collection.isInput() && misspeltChoice(key, collection) == "",
 		Demand: expr.BracketRange, Reported: expr.BracketRange, Summaries: accessErrors,

@@ -42,12 +42,12 @@ func (e env) bound(name string) *datum {
 	return nil
 }
 
-// attribute evaluates an argument or local, whose path starts with the prefix and its name.
-func (e env) attribute(prefix string, attribute *hclsyntax.Attribute) *datum {
+// attribute evaluates an argument or local, whose path starts with the label or else its name.
+func (e env) attribute(label string, attribute *hclsyntax.Attribute) *datum {
 	if attribute == nil {
 		return unknown()
 	}
-	return e.into(attributeSite(prefix, attribute))
+	return e.into(attributeSite(label, attribute))
 }
 
 func (e env) into(site *Site) *datum {

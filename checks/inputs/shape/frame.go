@@ -116,7 +116,7 @@ func (f *frame) cached(name string, compute func() *datum) *datum {
 }
 
 func (f *frame) local(name string) *datum {
-	return f.cached("local."+name, func() *datum { return env{frame: f}.attribute("local.", f.scope.Module.Locals[name]) })
+	return f.cached("local."+name, func() *datum { return env{frame: f}.attribute("local."+name, f.scope.Module.Locals[name]) })
 }
 
 func (f *frame) output(name string) *datum {
@@ -125,7 +125,7 @@ func (f *frame) output(name string) *datum {
 		if output == nil {
 			return unknown()
 		}
-		value := env{frame: f}.attribute("output."+name+".", output.Arguments["value"])
+		value := env{frame: f}.attribute("output."+name, output.Arguments["value"])
 		if source.IsTrue(output.Argument("sensitive")) {
 			value.hide()
 		}

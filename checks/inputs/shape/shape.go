@@ -23,8 +23,8 @@ type Need struct {
 	Kind Kind
 	// Attribute is one that the value must have.
 	Attribute string
-	// KeyOf is set when the value must be a key of a map, and is that map's expression.
-	KeyOf *hcl.Range
+	// Key is set when the value must be one of a map's keys.
+	Key bool
 
 	// iterated is set when any collection would do, so that the values which fit say best what was meant.
 	iterated bool
@@ -47,7 +47,7 @@ type Fault struct {
 	Slip  Slip
 
 	value *datum
-	// choices are the keys that a KeyOf need accepts.
+	// choices are the keys that a Key need accepts.
 	choices *datum
 }
 

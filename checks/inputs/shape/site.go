@@ -1,8 +1,8 @@
 package shape
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -23,14 +23,14 @@ type Site struct {
 
 	// step is what the site adds to its parent's path.
 	step    string
-	entries []*Site
+	entries map[string]*Site
 	// asked are the attributes that expressions read, or tried to.
 	asked  map[string]bool
 	secret bool
 }
 
-func attributeSite(prefix string, attribute *hclsyntax.Attribute) *Site {
-	return &Site{Name: attribute.Name, step: prefix + attribute.Name, Range: attribute.SrcRange, Key: attribute.NameRange, Expr: attribute.Expr}
+func attributeSite(label string, attribute *hclsyntax.Attribute) *Site {
+	return &Site{Name: attribute.Name, step: cmp.Or(label, attribute.Name), Range: attribute.SrcRange, Key: attribute.NameRange, Expr: attribute.Expr}
 }
 
 func (s *Site) entry(name string, key, value hcl.Range, expr hclsyntax.Expression) *Site {
@@ -39,7 +39,10 @@ func (s *Site) entry(name string, key, value hcl.Range, expr hclsyntax.Expressio
 		step = "[" + plan.Quote(name) + "]"
 	}
 	entry := &Site{Parent: s, Name: name, step: step, Range: hcl.RangeBetween(key, value), Key: key, Expr: expr}
-	s.entries = append(s.entries, entry)
+	if s.entries == nil {
+		s.entries = map[string]*Site{}
+	}
+	s.entries[name] = entry
 	return entry
 }
 
@@ -77,13 +80,13 @@ func (s *Site) Path() string {
 
 // Holds reports whether the other site is this one or lies inside it.
 func (s *Site) Holds(other *Site) bool {
-	return s.Range.Filename == other.Range.Filename &&
-		(s.Range.ContainsOffset(other.Range.Start.Byte) || s.Parent != nil && s.Range == other.Range)
+	return s.Range.Filename == other.Range.Filename && s.Range.ContainsOffset(other.Range.Start.Byte)
 }
 
-func (s *Site) has(name string) bool {
-	return s != nil && slices.ContainsFunc(s.entries, func(entry *Site) bool { return entry.Name == name })
-}
+// isWhole reports whether the value is all of an argument.
+func (s *Site) isWhole() bool { return s.Parent == nil || s.step == "" && s.Parent.isWhole() }
+
+func (s *Site) has(name string) bool { return s != nil && s.entries[name] != nil }
 
 func (s *Site) ask(name string) {
 	if s == nil {

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -41,7 +42,7 @@ func (t *tracer) slipOf(fault *Fault) Slip {
 	if site.Secret() {
 		return Slip{}
 	}
-	if fault.Need.KeyOf != nil {
+	if fault.Need.Key {
 		if meant := misspeltChoice(fault.value, fault.choices); meant != "" {
 			return Slip{Kind: Misspelt, Site: site, Name: meant}
 		}
@@ -63,12 +64,13 @@ func (t *tracer) slipOf(fault *Fault) Slip {
 
 func missingAttribute(fault *Fault) Slip {
 	site, attribute := fault.Site, fault.Need.Attribute
-	for _, entry := range site.entries {
+	entries := slices.SortedFunc(maps.Values(site.entries), compareSites)
+	for _, entry := range entries {
 		if !site.asked[entry.Name] && Closest(entry.Name, []string{attribute}) != "" {
 			return Slip{Kind: Misspelt, Site: entry, Name: attribute}
 		}
 	}
-	for _, entry := range site.entries {
+	for _, entry := range entries {
 		if entry.has(attribute) {
 			return Slip{Kind: LevelExtra, Site: entry, Name: attribute}
 		}
@@ -91,19 +93,18 @@ func (t *tracer) strayVariable(site *Site) *Site {
 	for ; site.Parent != nil; site = site.Parent {
 		chain = append(chain, site)
 	}
-	var stray *Site
-	t.top.walk(func(f *frame) {
-		if given := f.scope.Given(site.Name); given == nil || given.SrcRange != site.Range {
-			return
+	scope := t.receivers[site.Range]
+	if scope == nil {
+		return nil
+	}
+	for _, entry := range slices.Backward(chain) {
+		// Deep in a value, a scalar that shares a variable's name is chance.
+		variable := scope.Module.Variables[entry.Name]
+		if variable != nil && (len(entry.entries) > 0 || entry.Parent == site) && scope.Given(entry.Name) == variable.Arguments["default"] {
+			return entry
 		}
-		for _, entry := range chain {
-			variable := f.scope.Module.Variables[entry.Name]
-			if variable != nil && len(entry.entries) > 0 && f.scope.Given(entry.Name) == variable.Arguments["default"] {
-				stray = entry
-			}
-		}
-	})
-	return stray
+	}
+	return nil
 }
 
 // homeAbove returns the ancestor in which expressions look for an entry of this name, when its parent is not that.

@@ -12,7 +12,7 @@ const (
 	maxWeight      = 1 << 20
 	bytesPerWeight = 16
 	// Past maxSteps or maxDepth, values are unknown and Terraform's errors stand as they are.
-	maxSteps = 1 << 22
+	maxSteps = 1 << 21
 	maxDepth = 4096
 )
 
@@ -30,6 +30,8 @@ type tracer struct {
 	drops  []Drop
 	seen   map[[2]hcl.Range]bool
 	fits   map[hcl.Range]fit
+	// receivers are the modules that values are given to, by where they are given.
+	receivers map[hcl.Range]*source.Scope
 	// guarded is set while errors are caught, and failed once there was one.
 	guarded, failed bool
 	unexplained     bool
@@ -43,7 +45,10 @@ type fit struct {
 }
 
 func newTracer(root *source.Root, expected Expected) *tracer {
-	t := &tracer{expected: expected, root: root, downloads: downloads(root), seen: map[[2]hcl.Range]bool{}, fits: map[hcl.Range]fit{}}
+	t := &tracer{
+		expected: expected, root: root, downloads: downloads(root),
+		seen: map[[2]hcl.Range]bool{}, fits: map[hcl.Range]fit{}, receivers: map[hcl.Range]*source.Scope{},
+	}
 	t.top = newFrame(t, root.Top, env{})
 	return t
 }
@@ -79,7 +84,11 @@ func (t *tracer) reject(value *datum, need Need, demand hcl.Range, summaries ...
 	if !loose || value.isKey {
 		return t.fail()
 	}
-	return t.record(&Fault{value: value, Site: value.site, Need: need, Demand: demand, Reported: demand, Summaries: summaries})
+	scalar := need.Kind.primitive() && value.kind() != List && value.kind() != Map
+	return t.record(&Fault{
+		value: value, Site: value.site, Need: need, Demand: demand, Reported: demand, Summaries: summaries,
+		Exact: scalar && value.site != nil && value.site.isWhole(),
+	})
 }
 
 func (t *tracer) record(fault *Fault) *datum {

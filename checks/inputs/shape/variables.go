@@ -67,10 +67,13 @@ func (f *frame) drop(site *Site, unset []string, variable *source.Block, argumen
 func (f *frame) given(variable *source.Block) *datum {
 	name, own := variable.Name(), env{frame: f}
 	argument, fallback := f.scope.Given(name), variable.Arguments["default"]
+	if argument != fallback {
+		f.receivers[argument.SrcRange] = f.scope
+	}
 	var value *datum
 	switch {
 	case argument == fallback:
-		value = own.attribute("var."+name+".", fallback)
+		value = own.attribute("var."+name, fallback)
 	case f.scope.Parent == nil:
 		value = own.attribute("", argument)
 	default:
@@ -84,7 +87,7 @@ func (f *frame) given(variable *source.Block) *datum {
 		}
 	}
 	if value.kind() == Null && source.Literal(variable.Argument("nullable")).RawEquals(cty.False) {
-		return own.attribute("var."+name+".", fallback)
+		return own.attribute("var."+name, fallback)
 	}
 	return value
 }
@@ -185,7 +188,7 @@ func (c typeCheck) object(d *datum, wanted cty.Type) {
 	for _, name := range d.names() {
 		if field := d.fields[name]; wanted.HasAttribute(name) {
 			c.value(field, wanted.AttributeType(name))
-		} else if c.extra != nil && field.held != nil && field.held.Name == name {
+		} else if c.extra != nil && field.held != nil && field.held.Parent != nil && field.held.Name == name {
 			c.extra(field.held, unset)
 		}
 	}
