@@ -52,10 +52,10 @@ var loadOperations = sync.OnceValues(func() (map[string]operation, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load $%s: %w", OpenAPIVariable, err)
 	}
-	parameter := regexp.MustCompile(`\{(\w+)\}`)
+	parameter := regexp.MustCompile(`\\\{(\w+)\\\}`) // as QuoteMeta leaves it
 	operations := map[string]operation{}
 	for path, item := range spec.Paths.Map() {
-		pattern, err := regexp.Compile("^" + parameter.ReplaceAllString(path, `(?P<$1>.*?)`) + "$")
+		pattern, err := regexp.Compile("^" + parameter.ReplaceAllString(regexp.QuoteMeta(path), `(?P<$1>.*?)`) + "$")
 		if err != nil {
 			return nil, err
 		}

@@ -37,6 +37,7 @@ func TestRequestsAreHeldToTheOpenAPIDescription(t *testing.T) {
 	expect(t, check(`, "status": "queued", "actions": [{"label": "123456789012345678901", "description": "d", "identifier": "i"}]`), "label")
 	expect(t, request("repos/get-content", "GET /repos/o/r/contents/.github/steadyplan.yml?ref=main", ""), "")
 	expect(t, request("repos/get-content", "GET /repos/o/r/contents/a?branch=main", ""), `no parameter "branch"`)
+	expect(t, request("repos/compare-commits", "GET /repos/o/r/compare/release/1.0...abc", ""), "")
 	expect(t, request("pulls/list", "GET /repos/o/r/pulls?state=merged", ""), "state")
 	expect(t, request("pulls/get", "GET /repos/o/r/pulls/one", ""), "pull_number")
 	expect(t, request("pulls/get", "GET /repos/o/r/pull/1", ""), "is not GET")
