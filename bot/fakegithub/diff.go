@@ -50,8 +50,8 @@ func (l DiffLine) on(side string) int {
 	return l.New
 }
 
-// alignLines returns every line of two texts, in the order of a diff.
-func alignLines(before, after string) []DiffLine {
+// AlignLines returns every line of two texts, in the order of a diff.
+func AlignLines(before, after string) []DiffLine {
 	var lines []DiffLine
 	var oldNumber, newNumber, offset int
 	add := func(text string, inOld, inNew bool) {
@@ -167,7 +167,7 @@ func (d FileDiff) between(before, after string) FileDiff {
 	if strings.Contains(before, "\x00") || strings.Contains(after, "\x00") {
 		return d
 	}
-	lines := alignLines(before, after)
+	lines := AlignLines(before, after)
 	for _, line := range lines {
 		switch line.Sign() {
 		case "+":
@@ -185,7 +185,7 @@ func (d FileDiff) between(before, after string) FileDiff {
 // similar is git's test for a rename: half of the larger file is kept.
 func similar(before, after *node) bool {
 	kept := 0
-	for _, line := range alignLines(before.content, after.content) {
+	for _, line := range AlignLines(before.content, after.content) {
 		if line.Sign() == " " {
 			kept += len(line.Text)
 		}

@@ -82,7 +82,7 @@ func (c *ReviewComment) follow(head *commit) {
 		return
 	}
 	c.Outdated = false
-	for _, line := range alignLines(before.content, after.content) {
+	for _, line := range AlignLines(before.content, after.content) {
 		if line.Old == c.firstLine() {
 			c.shift = line.New - line.Old
 		}

@@ -55,6 +55,7 @@ func newRootCommand() *cobra.Command {
 		newPackCommand(),
 		newServeCommand(),
 		newSetupCommand(),
+		newDemoCommand(),
 		newExplainCommand(),
 		newVersionCommand(),
 	)
