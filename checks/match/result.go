@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"steadyplan/checks/plan"
+	"steadyplan/checks/provider"
 )
 
 // Pair says that the object in Old.Before is the one that New.After describes. Old and New are different changes.
@@ -51,21 +52,31 @@ func (r *Result) Goes(change *plan.Change) bool {
 	return (change.Deletes() || displaced) && change.Deposed == "" && r.heirs[change] == nil && !r.spared[change]
 }
 
-// Sources returns the changes, deferred reads among them, that make a value of the change's new object unknown.
-// The path is dotted, as in ReplacePaths. It evaluates the plan's source, so the rules of other plans must not call it.
+// Obstacles returns the attributes for which a move from one change's old object to another's new one would
+// still replace the object.
+func Obstacles(old, next *plan.Change) []string {
+	facts := provider.For(old.Address.Type)
+	var names []string
+	for _, path := range facts.Forcing {
+		same := slices.EqualFunc(valuesAt(old.Before, path), valuesAt(next.After, path), func(a, b plan.Value) bool { return equal(a, b, path) })
+		if !same && !slices.ContainsFunc(valuesAt(next.After, path), plan.Value.HasUnknown) && len(textsAt(old.Before, path))+len(textsAt(next.After, path)) > 0 {
+			names = append(names, path)
+		}
+	}
+	return names
+}
+
+// Sources returns the changes, deferred reads among them, from which an attribute gets a new or unknown value.
+// The path is dotted, as in ReplacePaths, or "" for any attribute.
+// It evaluates the plan's source, so the rules of other plans must not call it.
 func (r *Result) Sources(change *plan.Change, path string) []*plan.Change {
 	if r.graph == nil || r.graph.nodeOf(change) == nil {
 		return nil
 	}
 	var sources []*plan.Change
-	for _, l := range r.graph.linksOf(r.graph.nodeOf(change)) {
-		if l.stale || path != "" && !overlaps(l.path, withoutIndexes(path)) {
-			continue
-		}
-		for _, p := range l.parents {
-			if !slices.Contains(sources, p.Change) {
-				sources = append(sources, p.Change)
-			}
+	for _, p := range r.graph.sources(r.graph.nodeOf(change), withoutIndexes(path)) {
+		if !slices.Contains(sources, p.Change) {
+			sources = append(sources, p.Change)
 		}
 	}
 	return sources

@@ -82,7 +82,7 @@ func (g *graph) evaluate(n *node, arg *argument) (found link, exact bool) {
 			}
 			found.parents = append(found.parents, s.parents[i])
 		}
-		if len(path) == 0 {
+		if len(path) == 0 && !isDigest(part.AsString()) {
 			found.literals = marker.Split(part.AsString(), -1)
 		}
 	}

@@ -2,6 +2,7 @@ package provider
 
 import (
 	_ "embed" // For the table.
+	"slices"
 	"strings"
 )
 
@@ -12,6 +13,8 @@ var dataTable string
 type Store struct {
 	// Noun is what such an object is called, such as bucket.
 	Noun string
+	// Expendable is set for what teams often mean to throw away: caches, logs and backups.
+	Expendable bool
 	// Unless lists the settings under which destroying an object loses nothing.
 	Unless []Condition
 }
@@ -31,7 +34,8 @@ func HoldsData(resourceType string) (Store, bool) {
 	if !found {
 		return Store{}, false
 	}
-	store := Store{Noun: columns[0], Unless: append([]Condition(nil), abandoning...)}
+	noun := columns[0]
+	store := Store{Noun: noun, Expendable: noun == "cache" || noun == "log store" || noun == "backup", Unless: slices.Clone(abandoning)}
 	for _, condition := range column(columns, 1) {
 		attribute, value, _ := strings.Cut(condition, "=")
 		store.Unless = append(store.Unless, Condition{attribute, value})
