@@ -26,7 +26,7 @@ func findMissingMoves(in *rule.Input) []finding.Finding {
 		f.Advice = finding.Sentences(finding.Textf(advice, finding.Code("moved")), c.withheld())
 		findings = append(findings, f)
 	}
-	return findings
+	return append(findings, transferredFindings(in)...)
 }
 
 // misdirection points out a moved block that leads nowhere.

@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	// schemas is written by generate, and corrections by hand.
+	// schemas is written by generate, while corrections is edited directly.
 	//go:embed schemas.tsv
 	schemas string
 	//go:embed corrections.tsv
