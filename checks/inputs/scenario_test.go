@@ -1,12 +1,10 @@
 package inputs_test
 
 import (
-	"bytes"
 	"flag"
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,7 +19,6 @@ import (
 	"steadyplan/checks/finding"
 	"steadyplan/checks/inputs"
 	"steadyplan/checks/plan"
-	"steadyplan/internal/need"
 )
 
 var update = flag.Bool("update", false, "record each scenario's log with Terraform, and write its findings")
@@ -137,8 +134,8 @@ func fixed(t *testing.T, head fstest.MapFS, findings []finding.Finding) fstest.M
 
 func TestScenarios(t *testing.T) {
 	forEachScenario(t, func(t *testing.T, s *scenario) {
-		if *update && s.runsWithoutProviders() {
-			s.note(t, "log", errorLines(s.plan(t, "terraform", s.head, "-json")))
+		if *update && s.runsOffline() {
+			s.note(t, "log", errorLines(s.plan(t, s.head, "-json")))
 		}
 		findings := review(t, s.head, s.base, logged(s.notes["log"]))
 		text := render(findings)
@@ -180,60 +177,3 @@ func (s *scenario) checkMarks(t *testing.T, findings []finding.Finding) {
 	}
 }
 
-func TestScenariosWithRealTerraform(t *testing.T) {
-	if testing.Short() {
-		t.Skip("runs Terraform")
-	}
-	forEachScenario(t, func(t *testing.T, s *scenario) {
-		if !s.runsWithoutProviders() {
-			t.Skip("needs a provider")
-		}
-		t.Parallel()
-		findings := review(t, s.head, s.base, logged(s.plan(t, "terraform", s.head)))
-		if diff := cmp.Diff(s.notes["findings"], render(findings)); diff != "" {
-			t.Errorf("findings from the text log (-want +got):\n%s", diff)
-		}
-		if head := fixed(t, s.head, findings); head != nil {
-			if log := s.plan(t, "terraform", head, "-no-color"); log != "" {
-				t.Errorf("the plan fails after the fix:\n%s", log)
-			}
-		}
-	})
-}
-
-func (s *scenario) runsWithoutProviders() bool {
-	return !bytes.Contains(txtar.Format(s.archive), []byte(`"google_`))
-}
-
-// plan returns the output of a plan that fails, and "" for one that succeeds.
-func (s *scenario) plan(t *testing.T, tool string, files fstest.MapFS, args ...string) string {
-	dir := t.TempDir()
-	check(t, os.CopyFS(dir, files))
-	if slices.ContainsFunc(slices.Collect(maps.Keys(files)), func(name string) bool { return strings.Contains(name, "/") }) {
-		run(t, dir, tool, "get") // If it fails, so does the plan.
-	}
-	output, ok := run(t, dir, tool, slices.Concat([]string{"plan", "-input=false"}, args, strings.Fields(s.notes["args"]))...)
-	if ok {
-		return ""
-	}
-	return output
-}
-
-func run(t *testing.T, dir, tool string, args ...string) (output string, ok bool) {
-	command := exec.CommandContext(t.Context(), need.Program(t, tool), args...)
-	command.Dir, command.Env = dir, append(os.Environ(), "CHECKPOINT_DISABLE=1")
-	text, err := command.CombinedOutput()
-	return string(text), err == nil
-}
-
-// errorLines keeps the errors of a stream, without their times.
-func errorLines(stream string) string {
-	var lines []string
-	for line := range strings.Lines(stream) {
-		if _, rest, ok := strings.Cut(line, `"diagnostic":{"severity":"error"`); ok {
-			lines = append(lines, `{"@level":"error","diagnostic":{"severity":"error"`+rest)
-		}
-	}
-	slices.Sort(lines)
-	return strings.Join(lines, "")
-}

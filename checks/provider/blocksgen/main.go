@@ -30,6 +30,9 @@ type schemas map[string]struct {
 	Block block `json:"block"`
 }
 
+// validated are limits that a provider enforces in a validator, where its schema does not show them.
+var validated = map[string][]string{"tls_cert_request": {"subject"}, "tls_self_signed_cert": {"subject"}}
+
 func main() {
 	if err := run(os.Stdin, os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, "blocksgen:", err)
@@ -63,7 +66,7 @@ func run(in io.Reader, out io.Writer) error {
 func (s schemas) lines(prefix string) []string {
 	var lines []string
 	for name, schema := range s {
-		if outline := schema.Block.outline(0); len(outline) > 0 {
+		if outline := append(schema.Block.outline(0), validated[prefix+name]...); len(outline) > 0 {
 			lines = append(lines, prefix+name+" "+strings.Join(outline, " ")+"\n")
 		}
 	}

@@ -1,0 +1,9 @@
+module "site" {
+  source = "./modules/bucket"
+
+  name = "example-site"
+}
+
+output "site" {
+  value = module.site.name
+}

@@ -1,0 +1,5 @@
+module "topics" {
+  source = "./modules/topics"
+
+  topics = yamldecode(file("${path.module}/topics.yaml"))
+}

@@ -1,0 +1,5 @@
+orders:
+  subscriptions:
+    - name: billing
+      deadline: 60
+audit: {}
