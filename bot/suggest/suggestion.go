@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"bytes"
 	"io/fs"
 	"path"
 	"regexp"
@@ -33,7 +34,7 @@ func (p *Placer) suggest(f finding.Finding) (Placement, bool) {
 		return Placement{}, false
 	}
 	before, err := fs.ReadFile(p.Head, file)
-	if err != nil {
+	if err != nil || !p.nearHunk(file, before, f.Fix.Edits[0]) {
 		return Placement{}, false
 	}
 	after, err := finding.Apply(p.Head, f.Fix)
@@ -41,6 +42,13 @@ func (p *Placer) suggest(f finding.Finding) (Placement, bool) {
 		return Placement{}, false
 	}
 	return p.difference(file, splitLines(before), splitLines(after[file]))
+}
+
+// nearHunk cheaply rules out most fixes in a large file.
+func (p *Placer) nearHunk(file string, data []byte, edit finding.Edit) bool {
+	lineAt := func(offset int) int { return 1 + bytes.Count(data[:min(max(offset, 0), len(data))], []byte("\n")) }
+	first, last := lineAt(edit.Start), lineAt(edit.End)
+	return slices.ContainsFunc(p.Diff[file], func(h Hunk) bool { return first <= h.Last+1 && h.First <= last+1 })
 }
 
 // difference covers the lines between the texts' common start and their common end.
