@@ -37,8 +37,10 @@ type assessment struct {
 	diff    suggest.Diff
 
 	artifacts []hub.Artifact
-	report    *checks.Report
-	verdict   gate.Verdict
+	// emptyRun is set when a run has succeeded and lists no artifact.
+	emptyRun bool
+	report   *checks.Report
+	verdict  gate.Verdict
 }
 
 func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error {
@@ -74,9 +76,7 @@ func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error
 		}
 		facts.Now = t.clock.Now()
 		a.report, a.verdict = facts.Report, gate.Decide(facts)
-		mayBeLate := len(a.artifacts) == 0 && a.verdict.State != gate.Waiting && !a.verdict.Complete &&
-			slices.ContainsFunc(facts.Runs, func(run gate.Run) bool { return run.Conclusion == "success" })
-		if !mayBeLate || look == len(lateListings) {
+		if mayBeLate := a.verdict.Uncovered && a.emptyRun; !mayBeLate || look == len(lateListings) {
 			return t.store.Fault()
 		}
 		if err := t.clock.Sleep(ctx, lateListings[look]); err != nil {
@@ -140,7 +140,7 @@ func (t *task) readRuns(ctx context.Context, a *assessment, facts *gate.Facts) e
 		}
 	}
 	facts.BaseChanged = len(current) < len(runs)
-	facts.Runs, a.artifacts = nil, nil
+	facts.Runs, a.artifacts, a.emptyRun = nil, nil, false
 	selection := gate.Selection{Config: facts.Config, Pull: a.pull, Twins: a.twins}
 	for _, run := range selection.Runs(current) {
 		listed, err := t.repo.Artifacts(ctx, run.ID)
@@ -149,6 +149,7 @@ func (t *task) readRuns(ctx context.Context, a *assessment, facts *gate.Facts) e
 		}
 		artifacts, seen := selection.Artifacts(run, listed)
 		facts.Runs, a.artifacts = append(facts.Runs, seen), append(a.artifacts, artifacts...)
+		a.emptyRun = a.emptyRun || seen.Conclusion == "success" && len(listed) == 0
 	}
 	return nil
 }

@@ -126,7 +126,7 @@ func (b *Bot) Handle(ctx context.Context, job Job, lastAttempt bool) ([]FollowUp
 		return nil, withWait(err)
 	case t.checked:
 		// The check is right, and its wait must still end.
-		t.log.Error("gave up on a comment", "error", err)
+		t.log.Error("gave up on what is left besides the check", "error", err)
 		return t.followUps, nil
 	}
 	if failure := t.reportFailure(ctx, err); failure != nil || lastAttempt {

@@ -28,7 +28,7 @@ func (t *task) record(ctx context.Context, sha string) (marker.Check, error) {
 
 // onCommit lets one job at a time work on a commit's check.
 func (t *task) onCommit(ctx context.Context, sha string, work func(marker.Check) error) error {
-	return t.commits.hold(ctx, fmt.Sprint(t.job.RepositoryID, "/", sha), func() error {
+	return t.commits.hold(ctx, t.lockKey(sha), func() error {
 		record, err := t.record(ctx, sha)
 		if err != nil {
 			return err
@@ -36,6 +36,8 @@ func (t *task) onCommit(ctx context.Context, sha string, work func(marker.Check)
 		return work(record)
 	})
 }
+
+func (t *task) lockKey(sha string) string { return fmt.Sprint(t.job.RepositoryID, "/", sha) }
 
 // writeCheck makes the commit's newest check run show the content. A finished run cannot be reopened and its
 // annotations cannot be removed, so other content takes a new run; so does a request that has not had one.
@@ -111,7 +113,7 @@ func (t *task) reportFailure(ctx context.Context, cause error) error {
 	if settings, _, _ := t.readConfig(ctx, ""); settings.Mode == config.Report {
 		content.Conclusion = "neutral"
 	}
-	return t.commits.hold(ctx, fmt.Sprint(t.job.RepositoryID, "/", t.head), func() error {
+	return t.commits.hold(ctx, t.lockKey(t.head), func() error {
 		record, err := t.record(ctx, t.head)
 		if err == nil && t.job.Kind == Locate && record.Shown == "" {
 			// Most commits that head no pull request are the default branch's, and have no check to fail.

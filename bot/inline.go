@@ -84,7 +84,8 @@ func (a *assessment) planLineComments(existing []hub.Comment) (edits []commentEd
 	}
 	placer, present := suggest.Placer{Head: a.head, Diff: a.diff}, map[string]placed{}
 	for _, f := range a.report.Findings {
-		if !posted[f.ID] && len(fresh) == mostLineComments {
+		onlyInforms := f.Severity == finding.Notice && f.Fix == nil && len(f.Keys) == 0
+		if !posted[f.ID] && (onlyInforms || len(fresh) == mostLineComments) {
 			continue
 		}
 		p := placed{Finding: f}

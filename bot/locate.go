@@ -49,8 +49,9 @@ func (t *task) locate(ctx context.Context) error {
 // pullsHeadedBy returns the open pull requests that the commit heads, but for one. GitHub does not list those from
 // forks, which the check's record does.
 func (t *task) pullsHeadedBy(ctx context.Context, sha string, record marker.Check, except int) ([]*hub.Pull, error) {
+	// The list only makes us know sooner: each pull request's own review puts it on the record.
 	listed, err := t.repo.PullsWith(ctx, sha)
-	if err != nil && !hub.Refused(err) {
+	if hub.Limited(err) {
 		return nil, err
 	}
 	var numbers []int

@@ -71,6 +71,8 @@ type Verdict struct {
 	// Waits say what is still to come, until Deadline at the latest. A change can fail while it has some.
 	Waits    []finding.Text
 	Deadline time.Time
+	// Uncovered is set when the runs have ended and a plan is missing.
+	Uncovered bool
 	// Complete is set when every plan is in and was checked, so that a finding that is absent is really gone.
 	Complete bool
 }
@@ -109,7 +111,7 @@ func Decide(facts Facts) Verdict {
 		verdict.State = TimedOut
 		verdict.Problems = append(verdict.Problems, neverFinished(awaited, unmet, patience))
 	case len(unmet) > 0:
-		failed = true
+		failed, verdict.Uncovered = true, true
 		verdict.Problems = append(verdict.Problems, facts.uncovered(unmet)...)
 	}
 	verdict.Complete = len(verdict.Waits)+len(verdict.Problems)+len(facts.Report.Problems) == 0 && !planFailed

@@ -60,7 +60,7 @@ func (t *patientTransport) RoundTrip(request *http.Request) (*http.Response, err
 	}
 	var response *http.Response
 	err := t.clock.Retry(request.Context(), func() (err error) {
-		if response, err = t.once(request); err == nil && response.StatusCode >= 500 { //nolint:bodyclose // once has closed it.
+		if response, err = t.once(request); err == nil && mayPass(response.StatusCode) { //nolint:bodyclose // once has closed it.
 			return errServer
 		}
 		return err
@@ -70,6 +70,8 @@ func (t *patientTransport) RoundTrip(request *http.Request) (*http.Response, err
 	}
 	return response, err
 }
+
+func mayPass(status int) bool { return status >= 500 && status != http.StatusNotImplemented }
 
 // once reads the whole answer, so that the time limit and the retries also cover its body.
 func (t *patientTransport) once(request *http.Request) (*http.Response, error) {

@@ -19,18 +19,15 @@ type Placement struct {
 type Placer struct {
 	Head fs.FS
 	Diff Diff
-	// offered holds the patches that have a suggestion. Findings may share a fix, which must not be applied twice.
-	offered map[string]bool
+	// offered holds the edits that are in a suggestion. Findings may share some, which must not be applied twice.
+	offered []finding.Edit
 }
 
 // Place returns the place for a finding, if the diff has one.
 func (p *Placer) Place(f finding.Finding) (Placement, bool) {
-	if f.Fix != nil && !p.offered[f.Fix.Patch] {
+	if f.Fix != nil && !slices.ContainsFunc(f.Fix.Edits, func(edit finding.Edit) bool { return slices.Contains(p.offered, edit) }) {
 		if placement, ok := p.suggest(f); ok {
-			if p.offered == nil {
-				p.offered = map[string]bool{}
-			}
-			p.offered[f.Fix.Patch] = true
+			p.offered = append(p.offered, f.Fix.Edits...)
 			return placement, true
 		}
 	}
