@@ -41,7 +41,15 @@ func (p *Placer) suggest(f finding.Finding) (Placement, bool) {
 	if err != nil {
 		return Placement{}, false
 	}
-	return p.difference(file, splitLines(before), splitLines(after[file]))
+	lastEnd := slices.MaxFunc(f.Fix.Edits, func(a, b finding.Edit) int { return a.End - b.End }).End
+	old, fixed := splitLines(before), splitLines(after[file])
+	// The shortest difference may lend an old closing brace to a new block, which is right but reads as if it were not.
+	for _, mostKept := range []int{len(splitLines(before[lastEnd:])), len(old)} {
+		if placement, ok := p.difference(file, old, fixed, mostKept); ok {
+			return placement, true
+		}
+	}
+	return Placement{}, false
 }
 
 // nearHunk cheaply rules out most fixes in a large file.
@@ -51,14 +59,14 @@ func (p *Placer) nearHunk(file string, data []byte, edit finding.Edit) bool {
 	return slices.ContainsFunc(p.Diff[file], func(h Hunk) bool { return first <= h.Last+1 && h.First <= last+1 })
 }
 
-// difference covers the lines between the texts' common start and their common end.
-func (p *Placer) difference(file string, before, after []string) (Placement, bool) {
+// difference covers the lines between the texts' common start and their common end, of at most that many lines.
+func (p *Placer) difference(file string, before, after []string, mostKept int) (Placement, bool) {
 	shorter := min(len(before), len(after))
 	start, end := 0, 0
 	for start < shorter && before[start] == after[start] {
 		start++
 	}
-	for start+end < shorter && before[len(before)-1-end] == after[len(after)-1-end] {
+	for end < mostKept && start+end < shorter && before[len(before)-1-end] == after[len(after)-1-end] {
 		end++
 	}
 	// A pure insertion needs a line to hang on, and so does a lone blank line, which GitHub would read as none.
