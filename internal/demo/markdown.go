@@ -15,7 +15,7 @@ import (
 )
 
 func parse(source []byte) ast.Node {
-	return parser.New(parser.WithExtensions(extension.TableParser)).Parse(source)
+	return parser.New(parser.WithExtensions(extension.NewTableParser())).Parse(source)
 }
 
 func languageOf(block *ast.CodeBlock, source []byte) string {

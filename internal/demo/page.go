@@ -63,7 +63,7 @@ func (d drawing) render(body string) (template.HTML, error) {
 	var out strings.Builder
 	source := []byte(body)
 	err := html.New(
-		html.WithUnsafe(), html.WithHardWraps(), html.WithExtensions(extension.TableHTMLRenderer, d),
+		html.WithUnsafe(), html.WithHardWraps(), html.WithExtensions(extension.NewTableHTMLRenderer(), d),
 	).Render(&out, source, parse(source))
 	return template.HTML(out.String()), err
 }
