@@ -73,10 +73,10 @@ func (m *matcher) reaches(old, n *node, was location) bool {
 	}
 	config := m.plan.Config.ProviderConfigs[b.config.ProviderConfigKey]
 	is := m.configuredLocation(config)
-	if b.written["project"] {
+	if m.isLinked(n, "project") {
 		is.account = ""
 	}
-	if b.written["region"] {
+	if m.isLinked(n, "region") {
 		is.region = ""
 	}
 	differ := func(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }

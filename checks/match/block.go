@@ -21,8 +21,9 @@ type block struct {
 	config *tfjson.ConfigResource
 	// arguments come from the source if it is there, since the plan leaves out dynamic blocks.
 	arguments []*argument
-	written   map[string]bool
-	read      bool
+	// written are the paths that the block sets, and volatile those that call a function such as timestamp.
+	written, volatile map[string]bool
+	read              bool
 
 	// slots caches isSlot, and entries holds the old instances by entryKey.
 	slots   map[string]bool
@@ -47,7 +48,7 @@ func (g *graph) blockOf(n *node) *block {
 	if b.read {
 		return b
 	}
-	b.read, b.written = true, map[string]bool{}
+	b.read, b.written, b.volatile = true, map[string]bool{}, map[string]bool{}
 	if b.config = g.resourceConfig(n.Address); b.config == nil {
 		return b
 	}
@@ -82,7 +83,7 @@ var metaArguments = []string{"count", "for_each", "provider", "depends_on", "lif
 func (b *block) readSource(body *hclsyntax.Body, prefix string) {
 	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
 		expr := body.Attributes[name].Expr
-		b.written[prefix+name] = true
+		b.written[prefix+name], b.volatile[prefix+name] = true, isVolatile(expr)
 		if references := expr.Variables(); len(references) > 0 && !slices.Contains(metaArguments, prefix+name) {
 			b.arguments = append(b.arguments, &argument{path: prefix + name, references: references, expr: expr})
 		}
@@ -99,6 +100,15 @@ func (b *block) readSource(body *hclsyntax.Body, prefix string) {
 			b.readSource(nested.Body, prefix+nested.Type+".")
 		}
 	}
+}
+
+func isVolatile(expr hclsyntax.Expression) (volatile bool) {
+	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		call, ok := node.(*hclsyntax.FunctionCallExpr)
+		volatile = volatile || ok && slices.Contains([]string{"timestamp", "uuid", "bcrypt"}, call.Name)
+		return nil
+	})
+	return volatile
 }
 
 // referencesOf parses an expression's references. The plan follows a.b[0].id with a.b[0] and a.b, which are dropped.

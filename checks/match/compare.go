@@ -146,11 +146,10 @@ func (c *comparison) compareLinks() {
 			c.unnamable = true
 		}
 	}
-	// What is unknown without referring to anything, such as uuid(), will not come out the same.
-	b := c.blockOf(c.next)
+	// What is set and unknown without referring to anything, such as timestamp(), will not come out the same.
+	volatile := c.blockOf(c.next).volatile
 	for _, path := range k.Forcing {
-		given := b.written[path] || b.config == nil && k.Requires(path)
-		if given && c.next.After.Attr(path).IsUnknown() && !slices.ContainsFunc(c.links, func(l link) bool { return overlaps(l.path, path) }) {
+		if (volatile[path] || k.Requires(path)) && c.next.After.Attr(path).HasUnknown() && !c.next.After.Attr(path).IsList() && !c.isLinked(c.next, path) {
 			c.refused = true
 		}
 	}
@@ -160,6 +159,9 @@ func (c *comparison) compareLinks() {
 // the rest may have changed from forum- to wiki-.
 func (c *comparison) spellsName(l link, result outcome) bool {
 	texts := textsAt(c.old.Before, l.path)
+	if len(texts) == 0 {
+		return false
+	}
 	if c.old == c.next && result != unverified || l.literals != nil && (!l.isTemplate() || !isDigest(texts[0])) {
 		return true
 	}

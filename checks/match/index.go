@@ -101,7 +101,7 @@ func (m *matcher) byValue(n *node, q *query, path string) {
 		return
 	}
 	bare := withoutIndexes(path)
-	if n.block.olds > 0 && m.isSlot(n, bare) || slices.ContainsFunc(m.linksOf(n), func(l link) bool { return overlaps(l.path, bare) }) {
+	if n.block.olds > 0 && m.isSlot(n, bare) || m.isLinked(n, bare) {
 		return
 	}
 	q.add(path, value.Raw())

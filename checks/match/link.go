@@ -32,12 +32,19 @@ func (g *graph) linksOf(n *node) []link {
 	n.resolved = true
 	for _, arg := range g.blockOf(n).arguments {
 		if isUnknownAt(n.After, arg.path) {
-			n.links = append(n.links, g.unknownLink(n, arg))
+			// An argument that comes from nothing unknown is null, and so left to the provider.
+			if found := g.unknownLink(n, arg); len(found.parents) > 0 || found.opaque {
+				n.links = append(n.links, found)
+			}
 		} else if found, ok := g.staleLink(n, arg); ok {
 			n.links = append(n.links, found)
 		}
 	}
 	return n.links
+}
+
+func (g *graph) isLinked(n *node, path string) bool {
+	return slices.ContainsFunc(g.linksOf(n), func(l link) bool { return overlaps(l.path, path) })
 }
 
 func isUnknownAt(value plan.Value, path string) bool {
@@ -152,6 +159,9 @@ func overlaps(a, b string) bool {
 func (m *matcher) check(l link, old *node) outcome {
 	texts := textsAt(old.Before, l.path)
 	if len(texts) == 0 {
+		if l.opaque && len(l.parents) == 0 {
+			return unverified
+		}
 		return differs
 	}
 	result, pending := differs, false

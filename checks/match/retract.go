@@ -78,9 +78,10 @@ func (m *matcher) orphaned() []*node {
 				known = m.fates()
 			}
 			texts := textsAt(n.origin.Before, l.path)
-			deferred := slices.ContainsFunc(l.parents, func(p parent) bool { return p.Address.Data })
+			// A value can also be unknown because a data source waits, or because the argument is null.
+			innocent := slices.ContainsFunc(l.parents, func(p parent) bool { return p.Address.Data }) || len(l.parents) == 0 && !n.kind.Requires(l.path)
 			moves := slices.ContainsFunc(texts, func(text string) bool { return known.moves(text, n.origin) })
-			if !moves && (!deferred || slices.ContainsFunc(texts, known.goes)) {
+			if !moves && (!innocent || slices.ContainsFunc(texts, known.goes)) {
 				doubts = append(doubts, n)
 			}
 		}

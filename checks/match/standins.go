@@ -67,6 +67,9 @@ func (g *graph) evaluate(n *node, arg *argument) (found link, exact bool) {
 		return link{}, false
 	}
 	value, _ := source.Plain(scope.Eval(arg.expr, scope.Instance(written, n.Address.Key)))
+	if value.IsNull() {
+		return link{argument: arg}, true
+	}
 	if !value.IsWhollyKnown() {
 		return link{}, false
 	}

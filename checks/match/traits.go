@@ -23,7 +23,7 @@ func (m *matcher) isAttachment(n *node) bool {
 	b := m.blockOf(n)
 	return slices.ContainsFunc(n.kind.Forcing, func(path string) bool {
 		text, _ := values[path].(string)
-		return n.kind.Role(path) == provider.Setting && (b.written[path] || n.kind.Requires(path)) && (text != "" || n.After.Attr(path).IsUnknown())
+		return n.kind.Role(path) == provider.Setting && (text != "" && (b.written[path] || b.config == nil) || m.isLinked(n, path))
 	})
 }
 
