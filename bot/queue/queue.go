@@ -10,14 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"math"
 	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
-	"github.com/riverqueue/river/rivertype"
 
 	"steadyplan/bot"
 	"steadyplan/bot/attempt"
@@ -43,8 +41,11 @@ type Options struct {
 type Queue struct {
 	store *store
 	river *river.Client[*sql.Tx]
+	// insertions go to one writer, which runs until closed is.
+	insertions chan insertion
+	closed     chan struct{}
 
-	// mu is held across each insertion, so that no job can start between being merged into and being stored.
+	// The writer holds mu for a whole transaction, so that a job is in waiting before it can start.
 	mu sync.Mutex
 	// busy has the groups with a running job.
 	busy map[string]bool
@@ -76,14 +77,17 @@ func Open(ctx context.Context, options Options) (*Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := &Queue{store: store, busy: map[string]bool{}, waiting: map[string]int64{}}
+	q := &Queue{
+		store: store, insertions: make(chan insertion), closed: make(chan struct{}),
+		busy: map[string]bool{}, waiting: map[string]int64{},
+	}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &worker{queue: q, options: options})
 	q.river, err = river.NewClient(riversqlite.New(store.db), &river.Config{
 		Queues:            map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: options.Workers}},
 		Workers:           workers,
 		Logger:            slog.New(warnings{options.Logger.Handler()}),
-		FetchCooldown:     10 * time.Millisecond,
+		FetchCooldown:     20 * time.Millisecond,
 		FetchPollInterval: 200 * time.Millisecond,
 		SoftStopTimeout:   options.Grace,
 		// Package attempt sets the time limit and decides when to give up.
@@ -98,6 +102,7 @@ func Open(ctx context.Context, options Options) (*Queue, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start the queue: %w", err), store.close())
 	}
+	go q.write()
 	return q, nil
 }
 
@@ -108,62 +113,8 @@ func (q *Queue) Close(ctx context.Context) error {
 		// A job is still running, so the folder stays locked until the process ends.
 		return fmt.Errorf("stop the queue: %w", err)
 	}
+	close(q.closed)
 	return q.store.close()
-}
-
-// Add stores the jobs of a delivery, all or none. They are on disk when it returns.
-func (q *Queue) Add(ctx context.Context, _ string, jobs []bot.Job) error {
-	batch := make([]bot.FollowUp, len(jobs))
-	for i, job := range jobs {
-		batch[i].Job = job
-	}
-	return q.insert(ctx, batch, nil)
-}
-
-// insert stores jobs and, in the same transaction, completes the job that they follow, if any.
-func (q *Queue) insert(ctx context.Context, jobs []bot.FollowUp, parent *river.Job[stored]) error {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-
-	tx, err := q.store.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-
-	added := map[string]int64{}
-	for _, job := range jobs {
-		args := stored{Job: job.Job, Later: job.Delay > 0}
-		key := args.mergeKey()
-		if q.waiting[key] != 0 || added[key] != 0 {
-			continue
-		}
-		var options river.InsertOpts
-		if args.Later {
-			options.ScheduledAt = time.Now().Add(job.Delay)
-		}
-		if key == "" && parent == nil {
-			// A command names its delivery, so equal arguments mean a redelivery.
-			options.UniqueOpts = river.UniqueOpts{ByArgs: true, ByState: rivertype.JobStates()}
-		}
-		result, err := q.river.InsertTx(ctx, tx, args, &options)
-		if err != nil {
-			return err
-		}
-		if key != "" {
-			added[key] = result.Job.ID
-		}
-	}
-	if parent != nil {
-		if _, err := river.JobCompleteTx[*riversqlite.Driver](ctx, tx, parent); err != nil {
-			return err
-		}
-	}
-	if err := tx.Commit(); err != nil {
-		return err
-	}
-	maps.Copy(q.waiting, added)
-	return nil
 }
 
 // Depth counts the jobs that are not finished.

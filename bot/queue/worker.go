@@ -35,10 +35,9 @@ func (w *worker) Work(ctx context.Context, job *river.Job[stored]) error {
 
 	switch result.Outcome {
 	case attempt.Done:
-		// The work is done, so a shutdown must not keep that from being recorded.
-		if err := w.queue.insert(context.WithoutCancel(ctx), result.FollowUps, job); err != nil {
-			w.options.Logger.ErrorContext(ctx, "could not record a finished job, which will run again", "error", err)
-			return fmt.Errorf("record the finished job: %w", err)
+		if err := w.queue.insert(result.FollowUps); err != nil {
+			w.options.Logger.ErrorContext(ctx, "could not store a job's follow-ups, so it will run again", "error", err)
+			return fmt.Errorf("store the follow-ups: %w", err)
 		}
 		return nil
 	case attempt.Wait, attempt.Interrupted:
