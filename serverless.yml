@@ -49,6 +49,7 @@ functions:
     memorySize: 2048
     # An attempt has five minutes, and then has to report its failure.
     timeout: 360
+    # Large artifacts pass through /tmp.
     ephemeralStorageSize: 2048
     recursiveLoop: Allow
     environment:

@@ -18,12 +18,12 @@ import (
 
 // Users' data folders hold jobs in this encoding. A new version must go on reading it.
 const storedText = `{"job":{"version":1,"kind":"comment","installation":11,"repository_id":22,"owner":"acme","repository":"infra",` +
-	`"pull":7,"sha":"aaa","head_owner":"fork","branch":"topic","base_sha":"bbb","delivery":"guid","sender":"writer","comment_id":33,` +
+	`"pull":7,"sha":"aaa","before":"999","head_owner":"fork","branch":"topic","base_sha":"bbb","delivery":"guid","sender":"writer","comment_id":33,` +
 	`"command":{"verb":"accept","finding":"7f3a9c21d04be865","reason":"rebuilt nightly"},"due":1800000000},"later":true}`
 
 var storedJob = bot.Job{
 	Version: 1, Kind: bot.Comment, Installation: 11, RepositoryID: 22, Owner: "acme", Repository: "infra",
-	Pull: 7, SHA: "aaa", HeadOwner: "fork", Branch: "topic", BaseSHA: "bbb", Delivery: "guid", Sender: "writer", CommentID: 33,
+	Pull: 7, SHA: "aaa", Before: "999", HeadOwner: "fork", Branch: "topic", BaseSHA: "bbb", Delivery: "guid", Sender: "writer", CommentID: 33,
 	Command: &command.Command{Verb: command.Accept, Finding: "7f3a9c21d04be865", Reason: "rebuilt nightly"}, Due: 1800000000,
 }
 

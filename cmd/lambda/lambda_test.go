@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
 
@@ -63,13 +64,15 @@ func (stack template) checkReview(t *testing.T) {
 		t.Error("nothing will end the wait")
 	}
 
-	// The first attempt fails, so the one job has to come back by way of the timer.
+	// The review meets a rate limit, and has to come back by way of the timer.
 	run.Upload("tfplan", recorded.Plan)
 	run.Complete("success")
-	github.Inject(fakegithub.Fault{Op: "issues/create-comment", Status: http.StatusBadGateway})
+	github.Inject(fakegithub.SecondaryLimit("issues/create-comment", http.StatusTooManyRequests, time.Second))
 	deliverTwice()
 	c.runUntil("the review is posted", func() bool { return pull.Check().Completed() && len(pull.AppComments()) > 0 })
-	c.functions["WorkerLambdaFunction"].Await(t, `"attempt":2,"outcome":"done"`)
+	if !strings.Contains(c.functions["TimerLambdaFunction"].Output(), "REPORT RequestId") {
+		t.Error("the timer never ran")
+	}
 
 	checks := len(pull.CheckRuns())
 	pull.Comment(fakegithub.Author, "/recheck")
