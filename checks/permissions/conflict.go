@@ -39,6 +39,10 @@ func (a *analysis) conflicts() []finding.Finding {
 
 func (a *analysis) overwrittenBy(owner *grant) []overwrite {
 	s := owner.after()
+	ignored := slices.ContainsFunc(owner.contents(), func(attribute string) bool { return a.graph.ignores(owner.Address, attribute) })
+	if ignored && (owner.row.Inline != "" || !owner.Creates()) {
+		return nil
+	}
 	listed, open := map[slot]bool{}, false
 	for _, h := range s.holdings() {
 		listed[h.slot(exactEntry)], open = true, open || h.unknown()
@@ -66,9 +70,6 @@ func (a *analysis) overwrittenBy(owner *grant) []overwrite {
 		}
 		// Only the source shows whether ignore_changes takes an unchanged list out of play.
 		unseen := owner.row.Inline != "" && !owner.Actions.Update() && a.Head.Block(owner.Address) == nil
-		if owner.row.Inline != "" && a.graph.ignores(owner.Address, owner.row.Inline) {
-			continue
-		}
 		overwrites = append(overwrites, overwrite{owner, rival, unknown || unseen || s.vague() || rival.vague() || s.presumed || rival.presumed})
 	}
 	return overwrites

@@ -43,7 +43,7 @@ func opaqueEntries(text term) []entry {
 	if text.text == "" && !text.unknown {
 		return nil
 	}
-	e := entry{who: text, role: text, condition: text.key()}
+	e := entry{who: text, role: text, condition: text.key(), opaque: true}
 	e.who.text, e.role.text = "everybody in the policy", ""
 	return []entry{e}
 }

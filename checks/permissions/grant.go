@@ -36,9 +36,13 @@ type entry struct {
 	condition string
 	// denies marks a statement that gives no access, but is overwritten like one that does.
 	denies bool
+	// opaque marks the stand-in for a list that cannot be read.
+	opaque bool
 }
 
-func (e entry) unknown() bool { return e.who.unknown || e.role.unknown || e.condition == unknownKey }
+func (e entry) unknown() bool {
+	return e.opaque || e.who.unknown || e.role.unknown || e.condition == unknownKey
+}
 
 // before returns nil for a grant that is not in the state.
 func (g *grant) before() *state {

@@ -87,7 +87,7 @@ func (l *lives) objectRef(tie *provider.Tie, change *plan.Change, value plan.Val
 	r := parseName(tie.Spelling, read.one(tie.Name).text)
 	for _, pair := range tie.Within {
 		place := read.one(pair[1])
-		if place.unknown {
+		if place.unknown && !change.Deletes() {
 			place.text, _ = l.graph.providerSetting(change.Address, pair[1])
 		}
 		if place.text != "" {

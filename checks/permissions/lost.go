@@ -50,7 +50,7 @@ func (a *analysis) lostGrants() []finding.Finding {
 		doubtful, saved bool
 	}
 	groups := grouped(losses, func(l loss) cause {
-		return cause{a.graph.node(l.grant.Address), a.graph.node(l.old.Address), l.why, l.doubtful, a.Matches.Heir(l.old) != nil}
+		return cause{a.graph.node(l.grant.Address), a.graph.node(l.old.Address), l.why, l.doubtful, a.isSaved(l.old)}
 	})
 	findings := make([]finding.Finding, len(groups))
 	mender := newMender(a, losses)
@@ -96,8 +96,8 @@ func (s *state) keeps(old *state) bool {
 // rewrite tells whether a planned update will reach the provider with a new list of entries.
 // Terraform drops an update whose unknown values all come back as they were.
 func (a *analysis) rewrite(g *grant) outlook {
-	if g.row.Unique && g.row.Inline == "" {
-		// It is an object of its own, which an update cannot create.
+	if g.row.Unique && g.row.Inline == "" || g.row.Destroy == provider.RemovesListed {
+		// An update cannot create an object of its own, and of a list it may send only the difference.
 		return comesBack
 	}
 	result := comesBack

@@ -23,7 +23,7 @@ func (a *analysis) incidents(wanted outcome) []incident {
 	removals := slices.DeleteFunc(slices.Clone(a.removals()), func(r removal) bool { return r.outcome != wanted })
 	var incidents []incident
 	for _, group := range grouped(removals, func(r removal) cause {
-		if a.Matches.Heir(r.by.Change) != nil {
+		if a.isSaved(r.by.Change) {
 			// The moves of a renamed module are one cause, whatever their blocks.
 			return cause{saved: true, doubtful: r.doubtful}
 		}
@@ -65,7 +65,10 @@ func (a *analysis) races() []finding.Finding {
 		switch {
 		case f.SavedBy != nil:
 			f.Detail = finding.Textf("The same grant is destroyed as %s and created as %s, and the delete may run last.",
-				subject(in.takers), subject(in.rewriters))
+				subject(in.takers[:1]), subject(in.rewriters[:1]))
+			if more := len(addressesOf(in.takers...)) - 1; more > 0 {
+				f.Detail = finding.Sentences(f.Detail, finding.Textf("So %s %d more.", finding.Plural(more, "is", "are"), more))
+			}
 			f.Advice = finding.Textf("Keep it with a %s block.", finding.Code("moved"))
 		case first.rewriter == first.by:
 			a.explainCreateFirst(&f, in)

@@ -115,10 +115,29 @@ func warnIf(doubtful bool) finding.Severity {
 
 // savedBy returns the state addresses of the changes if a move would save every one of them.
 func (a *analysis) savedBy(changes []*plan.Change) []string {
-	if slices.ContainsFunc(changes, func(change *plan.Change) bool { return a.Matches.Heir(change) == nil }) {
+	if slices.ContainsFunc(changes, func(change *plan.Change) bool { return !a.isSaved(change) }) {
 		return nil
 	}
-	return distinct(changes, func(change *plan.Change) string { return change.StateAddress().String() })
+	var movers []*plan.Change
+	seen := map[*plan.Change]bool{}
+	for queue := slices.Clone(changes); len(queue) > 0; queue = queue[1:] {
+		switch change := queue[0]; {
+		case seen[change]:
+		case a.Matches.Heir(change) != nil:
+			movers = append(movers, change)
+		case a.Matches.Spared(change):
+			for _, parent := range a.Matches.Sources(change, "") {
+				queue = append(queue, cmp.Or(a.Matches.Origin(parent), parent))
+			}
+		}
+		seen[queue[0]] = true
+	}
+	return distinct(movers, func(change *plan.Change) string { return change.StateAddress().String() })
+}
+
+// isSaved reports whether a move, of the object or of its parents, would keep it from being destroyed.
+func (a *analysis) isSaved(change *plan.Change) bool {
+	return a.Matches.Heir(change) != nil || a.Matches.Spared(change)
 }
 
 // replaceFlag quotes an address for a POSIX shell.

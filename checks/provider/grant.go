@@ -166,7 +166,8 @@ func LooksLikeGrant(resourceType string) bool {
 	return has("grant", "grants", "permission", "permissions", "acl", "collaborator", "collaborators", "role_assignment",
 		"account_assignment", "application_assignment", "role_binding", "role_member", "access_policy", "access_control",
 		"resource_policy", "iam_member", "iam_binding", "group_member", "group_membership", "team_membership") &&
-		!has("network_acl", "web_acl", "permission_set", "copy_grant", "origin_access_control", "context_manager")
+		!has("network_acl", "web_acl", "permission_set", "copy_grant", "origin_access_control", "context_manager",
+			"compute_resource_policy", "shared_access_policy")
 }
 
 // IsPolicyBuilder reports whether a data source only writes its arguments out as a policy document.
