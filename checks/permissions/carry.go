@@ -37,8 +37,8 @@ func (m *mender) carry(r repair) *proposal {
 		}
 	}
 	for _, carrier := range tie.Carriers {
-		for _, key := range []string{"%s", "basename(%s)"} {
-			route := m.route(r, argument, carrier, key)
+		for _, inPath := range []bool{false, true} {
+			route := m.route(r, argument, carrier, inPath)
 			if route == nil {
 				return nil
 			}

@@ -24,8 +24,8 @@ type route struct {
 	claims map[string]string
 }
 
-// route returns nil where a module on the way cannot take the map. The key says how to look the argument up in it.
-func (m *mender) route(r repair, argument *hclsyntax.Attribute, carrier provider.Carrier, key string) *route {
+// route returns nil where a module on the way cannot take the map. With inPath, the argument is a path that ends in the name.
+func (m *mender) route(r repair, argument *hclsyntax.Attribute, carrier provider.Carrier, inPath bool) *route {
 	from, to := m.Head.Scope(r.first.heir.Address.Module), m.Head.Scope(r.first.grant.Address.Module)
 	entryOf := func(object string) string {
 		return fmt.Sprintf("{ (%s.%s) = %s }", object, carrier.Attribute, fmt.Sprintf(carrier.Expression, object))
@@ -56,11 +56,15 @@ func (m *mender) route(r repair, argument *hclsyntax.Attribute, carrier provider
 		return nil
 	}
 	written := r.grant.File.Text(argument.Expr.Range())
-	lookup := fmt.Sprintf(key, written)
-	text := fmt.Sprintf("try(%s[%s], %s)", way.value, lookup, written)
+	key, found := written, way.value+"["+written+"]"
+	if inPath {
+		key = "basename(" + written + ")"
+		found = fmt.Sprintf(`"${trimsuffix(%s, %s)}${%s[%[2]s]}"`, written, key, way.value)
+	}
+	text := fmt.Sprintf("try(%s, %s)", found, written)
 	if !m.Plan.AtLeast(1, 7) {
 		// Older versions make try unknown as soon as any value in the map is.
-		text = fmt.Sprintf("contains(keys(%[1]s), %[2]s) ? %[1]s[%[2]s] : (%[3]s)", way.value, lookup, written)
+		text = fmt.Sprintf("contains(keys(%s), %s) ? %s : (%s)", way.value, key, found, written)
 	}
 	way.edits = append(way.edits, replacement(argument.Expr.Range(), text))
 	return way

@@ -124,7 +124,10 @@ type Carrier struct {
 	Attribute, Expression string
 }
 
+// carriedByID is for an object whose id is its name, and carriedByPath for one whose id ends in it.
 func carriedByID(attribute string) []Carrier { return []Carrier{{attribute, "%s.id"}} }
+
+func carriedByPath(attribute string) []Carrier { return []Carrier{{attribute, "basename(%s.id)"}} }
 
 var writtenGrants = sync.OnceValue(func() map[string][]*Grant {
 	byType := map[string][]*Grant{}

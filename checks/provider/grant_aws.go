@@ -84,10 +84,12 @@ func awsResourcePolicies() []Grant {
 	bucket := policy("aws_s3_bucket_policy", "policy", awsTarget("aws_s3_bucket", "bucket", "bucket", GrantLost))
 	// A bucket's name is the same in every region.
 	bucket.Within, bucket.Ties[0].Within, bucket.Source = nil, nil, awsIssues+"43060"
+	queue := awsTarget("aws_sqs_queue", "queue_url", "name", GrantLost)
+	queue.Carriers = carriedByPath("name")
 	return []Grant{
 		bucket,
 		policy("aws_ecr_repository_policy", "policy", awsTarget("aws_ecr_repository", "repository", "name", GrantLost)),
-		policy("aws_sqs_queue_policy", "policy", awsTarget("aws_sqs_queue", "queue_url", "name", GrantLost)),
+		policy("aws_sqs_queue_policy", "policy", queue),
 		policy("aws_sns_topic_policy", "policy", awsTarget("aws_sns_topic", "arn", "name", GrantMayBeLost)),
 		policy("aws_kms_key_policy", "policy", awsTarget("aws_kms_key", "key_id", "key_id", GrantMayBeLost)),
 		policy("aws_secretsmanager_secret_policy", "policy", awsTarget("aws_secretsmanager_secret", "secret_arn", "arn", GrantMayBeLost)),
@@ -101,9 +103,10 @@ func awsResourcePolicies() []Grant {
 
 func awsServiceGrants() []Grant {
 	const eksIssue = "https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3329"
-	byARN := Carrier{"name", "%s.arn"}
+	byARN := Carrier{"name", "basename(%s.arn)"}
 	alias := awsTarget("aws_lambda_alias", "qualifier", "name", GrantLost)
-	alias.Within, alias.Carriers = append(alias.Within, [2]string{"function_name", "function_name"}), nil
+	alias.Within = append(alias.Within, [2]string{"function_name", "function_name"})
+	alias.Carriers = []Carrier{{"name", `element(split(":", %s.id), 7)`}}
 	cluster := awsTarget("aws_eks_cluster", "cluster_name", "name", GrantMayBeLost)
 	entrant := awsPrincipals("principal_arn", GrantLost, byARN)
 	entrant.Unnoticed = true

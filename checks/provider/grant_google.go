@@ -128,7 +128,7 @@ func (f googleFamily) targetTies(exception googleException) []Tie {
 	}
 	tie := Tie{
 		Types: exception.targets, From: f.target, Name: name, Spelling: GooglePath, Fate: exception.fate,
-		Carriers: []Carrier{{name, "basename(%s.id)"}},
+		Carriers: carriedByPath(name),
 	}
 	if tie.Types == nil {
 		tie.Types = []string{"google_" + f.name}
@@ -183,11 +183,11 @@ func googleOtherGrants() []Grant {
 	access.Ties = []Tie{
 		{
 			Types: []string{"google_bigquery_dataset"}, From: "dataset_id", Name: "dataset_id", Spelling: GooglePath,
-			Within: [][2]string{{"project", "project"}}, Carriers: []Carrier{{"dataset_id", "basename(%s.id)"}},
+			Within: [][2]string{{"project", "project"}}, Carriers: carriedByPath("dataset_id"),
 		},
 		{
 			Principal: true, Types: []string{"google_service_account"}, From: "user_by_email", Name: "account_id", Spelling: GooglePath,
-			Within: [][2]string{{"", "project"}}, Carriers: []Carrier{{"email", "basename(%s.id)"}},
+			Within: [][2]string{{"", "project"}}, Carriers: carriedByPath("email"),
 		},
 	}
 	return []Grant{access, inline}

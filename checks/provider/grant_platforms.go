@@ -6,7 +6,7 @@ func azureGrants() []Grant {
 	scope := func(from string, fate Fate, types ...string) Tie {
 		return Tie{
 			Types: types, From: from, Name: "name", Spelling: AzureID, Within: [][2]string{{"", "resource_group_name"}},
-			Fate: fate, Carriers: carriedByID("name"),
+			Fate: fate, Carriers: carriedByPath("name"),
 		}
 	}
 	principals := func(from string) []Tie {

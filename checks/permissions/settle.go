@@ -1,0 +1,112 @@
+package permissions
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"steadyplan/checks/plan"
+)
+
+// anything stands for a string that a deferred data source has yet to read.
+const anything = "steadyplan0not0read0yet"
+
+// settle returns the plan as the apply will see it. What a replaced object derives from its name, such as its ARN,
+// is as it was. What a deferred data source reads is anything.
+func (a *analysis) settle() *plan.Plan {
+	settled := *a.Plan
+	settled.Changes = slices.Clone(a.Plan.Changes)
+	for i, change := range settled.Changes {
+		after, _ := change.After.Raw().(map[string]any)
+		if after == nil || !change.After.HasUnknown() {
+			continue
+		}
+		after = maps.Clone(after)
+		unknown := map[string]any{}
+		old := a.formerSelf(change)
+		for _, name := range change.After.Names() {
+			switch value := change.After.Attr(name); {
+			case !value.HasUnknown():
+			case change.Address.Data && value.IsUnknown():
+				after[name] = anything
+			case old != nil && derivedFromName(old, name):
+				after[name] = old.Before.Attr(name).Raw()
+			default:
+				unknown[name] = unknownMask(value)
+			}
+		}
+		copied := *change
+		copied.After = plan.NewValue(after, unknown, nil)
+		settled.Changes[i] = &copied
+	}
+	return &settled
+}
+
+func unknownMask(value plan.Value) any {
+	switch {
+	case value.IsObject():
+		mask := map[string]any{}
+		for _, name := range value.Names() {
+			mask[name] = unknownMask(value.Attr(name))
+		}
+		return mask
+	case value.IsList():
+		var mask []any
+		for _, element := range value.Elements() {
+			mask = append(mask, unknownMask(element))
+		}
+		return mask
+	default:
+		return value.IsUnknown()
+	}
+}
+
+// formerSelf returns the change whose old object had the name that this one's new object has, or nil.
+func (a *analysis) formerSelf(change *plan.Change) *plan.Change {
+	old := a.Matches.Origin(change)
+	if old == nil {
+		old = change
+	}
+	if old.Before.Raw() == nil {
+		return nil
+	}
+	for _, name := range change.After.Names() {
+		was, is := old.Before.Attr(name), change.After.Attr(name)
+		text, known := is.Scalar()
+		if former, _ := was.Scalar(); known && former != text && !strings.EqualFold(former, text) && spelledOut(old, name, former) {
+			return nil
+		}
+	}
+	return old
+}
+
+// spelledOut reports whether an attribute's old value is a part of the old object's id or ARN.
+func spelledOut(old *plan.Change, attribute, value string) bool {
+	full := reader(old.Before.Attr).one("id", "arn").text
+	return attribute == "path" || value != "" && slices.Contains(strings.FieldsFunc(full, isSeparator), value)
+}
+
+func isSeparator(r rune) bool { return strings.ContainsRune("/:,@.", r) }
+
+// derivedFromName reports whether a computed attribute only spells out the name that the object keeps.
+func derivedFromName(old *plan.Change, attribute string) bool {
+	if !slices.Contains([]string{"id", "arn", "name", "self_link", "url", "email", "member", "project", "region", "zone"}, attribute) {
+		return false
+	}
+	value, _ := old.Before.Attr(attribute).Scalar()
+	if attribute == "project" || attribute == "region" || attribute == "zone" {
+		return value != ""
+	}
+	if old.After.Attr("name").IsUnknown() && reader(old.Before.Attr).one("name_prefix|bucket_prefix").text != "" {
+		return false
+	}
+	_, tail := cutLast(strings.ReplaceAll(value, ":", "/"), "/")
+	for _, other := range old.Before.Names() {
+		name, _ := old.Before.At(strings.Replace(other, "metadata", "metadata.0.name", 1)).Scalar()
+		chosen := other != "id" && !old.After.Attr(other).IsUnknown()
+		if chosen && name != "" && (tail == name || strings.HasPrefix(tail, name+"@") || strings.HasSuffix(tail, "."+name)) {
+			return true
+		}
+	}
+	return false
+}

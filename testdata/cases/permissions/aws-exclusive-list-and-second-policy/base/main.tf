@@ -1,0 +1,31 @@
+resource "aws_iam_role" "worker" {
+  name = "worker"
+  assume_role_policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect    = "Allow"
+      Action    = "sts:AssumeRole"
+      Principal = { Service = "ec2.amazonaws.com" }
+    }]
+  })
+}
+
+resource "aws_iam_role_policy_attachment" "worker" {
+  for_each = toset(["AmazonSQSReadOnlyAccess", "AWSXRayDaemonWriteAccess"])
+
+  role       = aws_iam_role.worker.name
+  policy_arn = "arn:aws:iam::aws:policy/${each.key}"
+}
+
+resource "aws_s3_bucket_policy" "partner" {
+  bucket = "example-reports"
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect    = "Allow"
+      Action    = "s3:GetObject"
+      Principal = { AWS = "arn:aws:iam::210987654321:root" }
+      Resource  = "arn:aws:s3:::example-reports/*"
+    }]
+  })
+}
