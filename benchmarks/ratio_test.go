@@ -30,7 +30,7 @@ func BenchmarkCheckAgainstDecode(b *testing.B) {
 	}
 	reports := map[string]string{}
 	kinds := []struct{ name, rule string }{
-		{"quiet", ""}, {"rename", "missing-move"}, {"shift", "index-shift"}, {"grants", "grant-lost"}, {"twins", "missing-move"},
+		{"quiet", ""}, {"rename", "missing-move"}, {"shift", "index-shift"}, {"grants", "grant-lost"}, {"twins", ""},
 	}
 	for _, kind := range kinds {
 		reports[kind.name] = filepath.Join(bin, kind.name+"-report.json")

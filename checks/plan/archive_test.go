@@ -144,6 +144,10 @@ func TestStreamLimits(t *testing.T) {
 		"deeper":                {in: nested("variables", maxNesting+1), want: errNesting},
 		"deeper, in a skip":     {in: nested("planned_values", 100_000), want: errNesting},
 		"a list of small parts": {in: strings.NewReader(opening + "[" + strings.Repeat("0,", maxValueParts) + "0]}}}"), want: errValueSize, slow: true},
+		"lists alone":           {in: strings.NewReader(strings.Repeat("[", 1000)), want: errNesting},
+		"endless plans":         {in: endless(`{"format_version":"1.2","planned_values":{}}` + "\n"), want: errPlans},
+		"endless objects":       {in: endless("{}\n"), want: errPlans, slow: true},
+		"endless lines":         {in: endless(strings.Repeat("a\n", bufferBytes)), want: errPlanSize, slow: true},
 		"an endless string": {
 			in: io.MultiReader(strings.NewReader(opening+`"`), endless(strings.Repeat("a", bufferBytes))), want: errPlanSize, slow: true,
 		},
@@ -154,5 +158,14 @@ func TestStreamLimits(t *testing.T) {
 		if _, err := Read(test.in, "plan.json"); !errors.Is(err, test.want) {
 			t.Errorf("%s: got %v, want %v", name, err, test.want)
 		}
+	}
+}
+
+func TestAllFilesOfAnArchiveShareTheLimitOnParts(t *testing.T) {
+	u, text := newUnpacker(maxArchiveBytes), zipped("a.json", sample, "b.json", sample)
+	must(u.stream(strings.NewReader(sample), "plan.json"))
+	u.values.total = maxParts - u.values.total
+	if plans, err := u.stream(strings.NewReader(text), "artifact"); len(plans) != 1 || !errors.Is(err, errParts) {
+		t.Errorf("got %d plans and %v", len(plans), err)
 	}
 }

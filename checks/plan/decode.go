@@ -5,7 +5,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -25,24 +24,16 @@ type decoder struct {
 	stored int
 }
 
-// A log may hold thousands of small objects, and each would otherwise pay for new memos.
-var valueDecoders = sync.Pool{New: func() any { return newValueDecoder() }}
-
-func decode(text *objectReader) (*Plan, error) {
-	d := &decoder{plan: &Plan{}, sections: map[string]bool{}}
-	d.valueDecoder, _ = valueDecoders.Get().(*valueDecoder)
+func decode(text *objectReader, values *valueDecoder) (*Plan, error) {
+	d := &decoder{valueDecoder: values, plan: &Plan{}, sections: map[string]bool{}}
+	values.stop = d.fail
 	d.start(&valueLimiter{Reader: text, cursor: &d.cursor})
 	empty := true
 	for name := range d.members() {
 		empty = false
 		d.section(string(name))
 	}
-	if d.valueDecoder.err != nil {
-		d.fail(d.valueDecoder.err)
-	} else if len(d.sections) == 0 {
-		valueDecoders.Put(d.valueDecoder)
-	}
-	if errors.Is(d.cursor.err, errValueSize) {
+	if isAny(d.cursor.err, errValueSize, errParts) {
 		_, _ = io.Copy(io.Discard, text.in) // If the whole file is too large, that is the better answer.
 	}
 	if empty && d.cursor.err == nil {
@@ -108,7 +99,7 @@ func (d *decoder) verdict() error {
 	isPlan := has["resource_changes"] || has["planned_values"] || has[packKey]
 	major, _, _ := strings.Cut(d.format, ".")
 	// The JSON library's errors, and its wrapping of ours, quote the input.
-	ownErrors := []error{errNesting, errValueSize, errNewerPack, errRoot, errUnknownAction}
+	ownErrors := []error{errNesting, errValueSize, errParts, errNewerPack, errRoot, errUnknownAction}
 	own := slices.IndexFunc(ownErrors, func(target error) bool { return errors.Is(err, target) })
 	switch {
 	case major != "" && major != "0" && major != "1":

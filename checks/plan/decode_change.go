@@ -52,12 +52,14 @@ func (d *decoder) word() string {
 	if !d.expect('"') {
 		return ""
 	}
+	d.weigh(1)
 	d.cursor.name = appendUnquoted(d.cursor.name[:0], d.raw())
 	return d.valueDecoder.name(d.cursor.name)
 }
 
 // change returns nil for an ephemeral resource, which OpenTofu lists although it is never stored.
 func (d *decoder) change() *Change {
+	d.weigh(heavyPart)
 	change := &Change{}
 	var where location
 	var previous, mode string

@@ -23,7 +23,9 @@ func (d *decoder) config() *tfjson.Config {
 
 func mapOf[T any](d *decoder, read func() T) map[string]T {
 	result := map[string]T{}
+	d.weigh(1)
 	for name := range d.members() {
+		d.weigh(1)
 		key := d.valueDecoder.name(name)
 		result[key] = read()
 	}
@@ -81,6 +83,7 @@ func (d *decoder) configModule() *tfjson.ConfigModule {
 }
 
 func (d *decoder) configResource() *tfjson.ConfigResource {
+	d.weigh(heavyPart)
 	resource := &tfjson.ConfigResource{}
 	for name := range d.members() {
 		switch string(name) {
@@ -171,6 +174,7 @@ func (d *decoder) configOutput() *tfjson.ConfigOutput {
 
 // expression reads an argument or a nested block. Neither the result nor its ExpressionData is ever nil.
 func (d *decoder) expression() *tfjson.Expression {
+	d.weigh(heavyPart)
 	data := &tfjson.ExpressionData{}
 	switch d.peek() {
 	case '[':

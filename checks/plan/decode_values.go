@@ -45,8 +45,10 @@ type valueDecoder struct {
 	lastText []byte
 	last     any
 	lastSize int
-	parts    int
-	err      error
+
+	// parts counts those of the value at hand, and total all that were made. Past a limit, stop is called.
+	parts, total int
+	stop         func(error)
 }
 
 func newValueDecoder() *valueDecoder {
@@ -68,11 +70,11 @@ func (d *valueDecoder) value(text []byte) any {
 	fields := make(map[string]any, min(d.lastSize, len(text)/16))
 	d.object.startOn(text)
 	for name := range d.object.members() {
-		if !d.count() {
-			break
-		}
 		key := d.name(name)
-		fields[key] = d.shared(d.object.raw())
+		if fields[key] = d.shared(d.object.raw()); !d.count() {
+			d.values = newMemo[any]() // The other files must not be handed a value that was cut short.
+			return nil
+		}
 	}
 	d.lastText, d.last, d.lastSize = append(d.lastText[:0], text...), fields, len(fields)
 	return fields
@@ -98,7 +100,7 @@ func (d *valueDecoder) shared(text []byte) any {
 
 func (d *valueDecoder) nested(c *cursor) any {
 	if !d.count() {
-		c.fail(d.err)
+		c.fail(errValueSize)
 	}
 	switch c.peek() {
 	case '{':
@@ -121,9 +123,17 @@ func (d *valueDecoder) nested(c *cursor) any {
 
 func (d *valueDecoder) count() bool {
 	if d.parts++; d.parts > maxValueParts {
-		d.err = errValueSize
+		d.stop(errValueSize)
+		return false
 	}
-	return d.err == nil
+	d.weigh(1)
+	return true
+}
+
+func (d *valueDecoder) weigh(parts int) {
+	if d.total += parts; d.total > maxParts {
+		d.stop(errParts)
+	}
 }
 
 func scalar(text []byte) any {

@@ -24,17 +24,19 @@ var (
 
 // framer finds the plans in a text, and keeps the lines around them, which may be a failed plan's log.
 type framer struct {
-	in    *bufio.Reader
-	plans []*Plan
-	log   []byte
+	in      *bufio.Reader
+	values  *valueDecoder
+	objects int
+	plans   []*Plan
+	log     []byte
 	// began is set once anything but white space was seen.
 	began bool
 	// stray is why some JSON object was no plan.
 	stray error
 }
 
-func readText(in *bufio.Reader, origin string) ([]*Plan, error) {
-	f := framer{in: in}
+func readText(in *bufio.Reader, values *valueDecoder, origin string) ([]*Plan, error) {
+	f := framer{in: in, values: values}
 	err := f.scan()
 	if err == nil {
 		err = f.judgeRest()
@@ -57,11 +59,13 @@ func (f *framer) scan() error {
 			return nil
 		}
 		line, _, _ := bytes.Cut(ahead, []byte("\n"))
-		if isEcho(line) {
+		switch start := objectStart(ahead, line); {
+		case isEcho(line):
 			f.passLine(func([]byte) {})
-		} else if start := objectStart(ahead, line); start < 0 {
+		case start < 0:
 			f.passLine(f.keep)
-		} else {
+			f.keepPlainLines()
+		default:
 			_, _ = f.in.Discard(start)
 			if err := f.object(); err != nil {
 				return err
@@ -94,8 +98,11 @@ func objectStart(ahead, line []byte) int {
 }
 
 func (f *framer) object() error {
+	if f.objects++; f.objects > maxObjects || len(f.plans) == maxEntries {
+		return errPlans
+	}
 	text := &objectReader{in: f.in}
-	p, err := decode(text)
+	p, err := decode(text, f.values)
 	switch {
 	case isAny(err, errOtherJSON, errEmpty), errors.Is(err, errOtherText) && f.began:
 		// Errors quote JSON, and some tools log in it.
@@ -133,6 +140,17 @@ func (f *framer) passLine(take func([]byte)) {
 	}
 }
 
+// keepPlainLines takes at once all the buffered lines before the next that needs a closer look.
+func (f *framer) keepPlainLines() {
+	ahead, _ := f.in.Peek(min(lookahead, f.in.Buffered()))
+	for _, sign := range []string{"{", "::", "##["} {
+		ahead, _, _ = bytes.Cut(ahead, []byte(sign))
+	}
+	ahead = ahead[:bytes.LastIndexByte(ahead, '\n')+1]
+	f.keep(ahead)
+	_, _ = f.in.Discard(len(ahead))
+}
+
 // keep adds to the log. Of a huge one the end is kept, where the errors are.
 func (f *framer) keep(text []byte) {
 	if len(f.log)+len(text) > maxLogBytes {
@@ -160,6 +178,8 @@ func (f *framer) judgeRest() error {
 		return nil
 	case !f.began:
 		return errEmpty
+	case bytes.HasPrefix(f.log, bytes.Repeat([]byte("["), maxNesting+1)):
+		return errNesting
 	case containsAny(f.log, `"terraform.ui"`, `"tofu.ui"`, `"change_summary"`, `"planned_change"`):
 		return errStream
 	case containsAny(f.log, "will perform the following actions", " to add, ", "No changes.", "Changes to Outputs:"):

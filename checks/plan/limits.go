@@ -20,7 +20,11 @@ const (
 	maxDirectoryBytes = 8 * megabyte
 	maxLogBytes       = 32 * megabyte
 	maxValueParts     = 1_000_000
-	maxLayers         = 2
+	// maxParts bounds the memory of all that one input decodes to. A change or an expression weighs as several parts.
+	maxParts   = 20_000_000
+	heavyPart  = 4
+	maxObjects = 100_000
+	maxLayers  = 2
 )
 
 var (
@@ -31,6 +35,8 @@ var (
 	errEntries     = pastLimit("the archive has too many entries", "2,000 entries")
 	errNesting     = pastLimit("the JSON nesting is too deep", "256 levels")
 	errValueSize   = pastLimit("one value in the plan is too large", "63 MB or 1,000,000 parts")
+	errParts       = pastLimit("the plans hold too many values", "20,000,000 parts")
+	errPlans       = pastLimit("the file holds too many plans", "2,000 plans or 100,000 JSON objects")
 	errHeldZip     = pastLimit("the zip is too large", "128 MB for one on a stream or inside another archive")
 )
 

@@ -87,10 +87,11 @@ func isPlaced(err error) bool {
 type unpacker struct {
 	bytes, entries *allowance
 	zips, gzips    int
+	values         *valueDecoder
 }
 
 func newUnpacker(size int64) unpacker {
-	return unpacker{bytes: &allowance{size, errArchiveSize}, entries: &allowance{maxEntries, errEntries}}
+	return unpacker{bytes: &allowance{size, errArchiveSize}, entries: &allowance{maxEntries, errEntries}, values: newValueDecoder()}
 }
 
 func (u unpacker) stream(r io.Reader, origin string) ([]*Plan, error) {
@@ -130,7 +131,7 @@ func (u unpacker) sniff(in *bufio.Reader, origin string) ([]*Plan, error) {
 	case isOtherArchive(head):
 		return nil, errWrapped
 	default:
-		return readText(asUTF8(in, head), origin)
+		return readText(asUTF8(in, head), u.values, origin)
 	}
 }
 

@@ -142,7 +142,11 @@ func (w walker) object(value plan.Value, at place) (raw, unknown, sensitive any)
 		if at.path != "" || at.kind == "" { // The top level's names are the provider's.
 			key = w.key(name, at)
 		}
-		innerRaw, innerUnknown, innerSensitive := w.parts(value.Attr(name), at.child(name, value))
+		inner := at
+		if holdsText(given[name]) { // Most attributes are empty, and their places take time to work out.
+			inner = at.child(name, value)
+		}
+		innerRaw, innerUnknown, innerSensitive := w.parts(value.Attr(name), inner)
 		if _, present := given[name]; present {
 			raws[key] = innerRaw
 		}
@@ -154,4 +158,10 @@ func (w walker) object(value plan.Value, at place) (raw, unknown, sensitive any)
 		}
 	}
 	return raws, unknown, sensitive
+}
+
+func holdsText(raw any) bool {
+	list, isList := raw.([]any)
+	_, isFlag := raw.(bool)
+	return raw != nil && !isFlag && (!isList || len(list) > 0)
 }
