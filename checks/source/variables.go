@@ -107,8 +107,9 @@ func (r *Root) setFromOutside(name string) bool {
 	if variable == nil || given == nil {
 		return variable != nil
 	}
-	planned, sensitive := Plain(r.Top.Variable(name))
-	return sensitive || !planned.RawEquals(Conform(Literal(given.Expr), variable))
+	planned, _ := Plain(r.Top.Variable(name))
+	sensitive := IsTrue(variable.Argument("sensitive")) || r.Plan.Variables[name].IsSensitive()
+	return sensitive || !equalButForDigests(planned, Conform(Literal(given.Expr), variable))
 }
 
 // Given returns where an input's value is written: the module call's argument, the last tfvars file that sets it,
