@@ -176,4 +176,3 @@ func (s *scenario) checkMarks(t *testing.T, findings []finding.Finding) {
 		t.Errorf("marked lines (-want +got):\n%s", diff)
 	}
 }
-

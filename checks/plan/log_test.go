@@ -117,6 +117,7 @@ func TestSafeKeepsOnlyWhatIsKnown(t *testing.T) {
 		{`"name" ("hunter2") doesn't match regexp`, "", "…|"},
 		{"expected tier to be one of [a b], got hunter2", "", "expected …|"},
 		{"Error when reading or editing Secret hunter2: googleapi: Error 403: denied", "hunter2", "Error when reading or editing … (HTTP 403)|"},
+		{"Attempt to get attribute from null value", "", "Attempt to get attribute from null value|"},
 		{"Invalid value: true", "", "Invalid value …|"},
 		{"Invalid value for variable", "Not hunter2.\n\nThis was checked by the validation rule at v.tf:3,3-13.",
 			"Invalid value for variable|This was checked by the validation rule at v.tf:3,3-13."},

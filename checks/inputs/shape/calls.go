@@ -33,6 +33,7 @@ var parameters = map[string][]cty.Type{
 	"trim": {cty.String}, "trimspace": {cty.String}, "trimprefix": {cty.String}, "trimsuffix": {cty.String}, "regex": {cty.String},
 	"regexall": {cty.String}, "startswith": {cty.String}, "endswith": {cty.String}, "strcontains": {cty.String}, "md5": {cty.String},
 	"sha1": {cty.String}, "sha256": {cty.String}, "base64encode": {cty.String}, "basename": {cty.String}, "tostring": {cty.String},
+	"format": {cty.String},
 	"substr": {cty.String, cty.Number}, "cidrsubnet": {cty.String, cty.Number}, "cidrhost": {cty.String, cty.Number},
 
 	"tonumber": {cty.Number}, "range": {cty.Number}, "min": {cty.Number}, "max": {cty.Number}, "tobool": {cty.Bool},
@@ -43,6 +44,9 @@ var rearranging = []string{
 	"concat", "flatten", "distinct", "values", "keys", "one", "reverse", "coalesce", "coalescelist", "element", "slice", "chunklist",
 	"compact", "sort", "setproduct", "setunion", "setsubtract", "setintersection", "zipmap",
 }
+
+// unifying functions need the elements of an argument to be alike.
+var unifying = []string{"distinct", "tolist", "toset", "tomap", "setproduct", "setunion", "setsubtract", "setintersection"}
 
 func (e env) call(expr *hclsyntax.FunctionCallExpr) *datum {
 	if expr.Name == "try" || expr.Name == "can" {
@@ -123,11 +127,20 @@ func (e env) blameArguments(expr *hclsyntax.FunctionCallExpr, args []*datum) *da
 		switch {
 		case expr.Name == "length":
 			e.iterable(arg, Collection, where, callErrors...)
+		case expr.Name == "coalesce":
+			if fallback := args[len(args)-1]; arg.kind().clashes(fallback.kind()) {
+				e.reject(arg, Need{Kind: fallback.kind()}, where, callErrors...)
+			}
 		case wanted == nil:
 		case arg.kind() == Null && expr.Name != "merge" && wanted[min(i, len(wanted)-1)] != anything:
 			e.reject(arg, Need{Kind: kindOfType(wanted[min(i, len(wanted)-1)])}, where, callErrors...)
 		default:
 			e.demand(arg, wanted[min(i, len(wanted)-1)], where, callErrors...)
+		}
+	}
+	if len(e.faults) == before && slices.Contains(unifying, expr.Name) {
+		for _, arg := range args {
+			typeCheck{misfit: func(odd *datum, need Need) { e.reject(odd, need, expr.Range(), callErrors...) }}.alike(arg.parts(), anything)
 		}
 	}
 	// Terraform reports some of these at the function's name, and some at the argument.

@@ -43,10 +43,16 @@ func (e env) bound(name string) *datum {
 }
 
 // attribute evaluates an argument or local, whose path starts with the label or else its name.
-func (e env) attribute(label string, attribute *hclsyntax.Attribute) *datum {
+func (e env) attribute(label string, attribute *hclsyntax.Attribute) (value *datum) {
 	if attribute == nil {
 		return unknown()
 	}
+	defer func() {
+		// cty panics on some mixes of nulls and types, as it does on the remains of a file that did not parse.
+		if recover() != nil {
+			value = e.fail()
+		}
+	}()
 	return e.into(attributeSite(label, attribute))
 }
 
