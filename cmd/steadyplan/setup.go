@@ -43,7 +43,7 @@ settings as steadyplan.env, for you alone to read. It never overwrites a file.`,
 	flags.StringVar(&options.WebhookURL, "webhook-url", "", "the `URL` at which GitHub reaches the server (default: set it later)")
 	flags.StringVar(&options.Name, "name", "", "the App's `name`, which must be unique on GitHub")
 	flags.StringVar(&options.APIURL, "api-url", "", "the REST base `URL` (default $STEADYPLAN_GITHUB_API_URL, else https://api.github.com)")
-	flags.BoolVar(&options.ReadOnly, "read-only", false, "ask only to read repositories' contents; there is then no Apply fixes button")
+	flags.BoolVar(&options.ReadOnly, "read-only", false, "ask only to read repositories' contents; Apply fixes then cannot commit")
 	flags.StringVar(&options.Dir, "dir", ".", "the `folder` for the key and the settings")
 	flags.IntVar(&options.Port, "port", 0, "the page's `port` on 127.0.0.1, to forward it over SSH (default: any free one)")
 	flags.BoolVar(&noBrowser, "no-browser", false, "only print the page's address")
