@@ -45,6 +45,21 @@ func TestFixOutsideTheDiffIsShownOnTheLineThatCausedIt(t *testing.T) {
 	w.contains(comments[0].Body, "Keys for `for_each`", "```diff", "+++ b/modules/service-auth/main.tf")
 }
 
+func TestFindingFarFromTheChangeIsShownOnIt(t *testing.T) {
+	for name, want := range map[string]string{
+		"permissions/seed-iap-bastion":          "modules/vm-template/main.tf",
+		"permissions/gcp-vm-count-one-replaced": "terraform.tfvars",
+		"churn/for-each-key-rename":             "prod.tfvars",
+	} {
+		w := newWorld(t)
+		pull := bottest.PlannedPull(t, w.Server, name)
+		w.settle()
+		if comments := pull.ReviewComments(); len(comments) == 0 || comments[0].Path != want {
+			t.Errorf("%s has no comment in %s: %+v", name, want, comments)
+		}
+	}
+}
+
 func TestRepeatedAndReorderedEventsWriteNothingNew(t *testing.T) {
 	w := newWorld(t)
 	pull := w.planned(renamed)

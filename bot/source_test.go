@@ -97,7 +97,7 @@ func TestTerraformBeyondTheListOfFilesIsSeen(t *testing.T) {
 
 func TestSourcePastALimitDoesNotPass(t *testing.T) {
 	for says, content := range map[string]string{
-		"limit of 8 MB":         strings.Repeat("#\n", 4<<20+1),
+		"limit of 8 MB":         strings.Repeat("#", 8<<20+1),
 		"leaves the repository": fakegithub.Symlink("../../../outside.tf"),
 		"leads in a circle":     fakegithub.Symlink("extra.tf"),
 	} {

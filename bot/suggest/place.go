@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"steadyplan/checks/finding"
+	"steadyplan/checks/source"
 )
 
 // Placement is where a finding's comment goes: the lines First to Last of a file in the head.
@@ -21,6 +22,8 @@ type Placer struct {
 	Diff Diff
 	// offered holds the edits that are in a suggestion. Findings may share some, which must not be applied twice.
 	offered []finding.Edit
+	repo    *source.Repo
+	traced  int
 }
 
 // Place returns the place for a finding, if the diff has one.
@@ -32,13 +35,21 @@ func (p *Placer) Place(f finding.Finding) (Placement, bool) {
 		}
 	}
 	places := append([]finding.Location{f.Location}, f.Causes...)
-	for _, lines := range []func(Hunk) []int{changedLines, shownLines} {
-		for _, place := range places {
-			for _, hunk := range p.Diff[place.File] {
-				for _, line := range lines(hunk) {
-					if place.Line <= line && line <= max(place.Line, place.EndLine) {
-						return Placement{File: place.File, First: line, Last: line}, true
-					}
+	if placement, ok := p.firstAmong(places, changedLines); ok {
+		return placement, true
+	}
+	if placement, ok := p.firstAmong(places, shownLines); ok {
+		return placement, true
+	}
+	return p.firstAmong(p.upstream(f), changedLines)
+}
+
+func (p *Placer) firstAmong(places []finding.Location, lines func(Hunk) []int) (Placement, bool) {
+	for _, place := range places {
+		for _, hunk := range p.Diff[place.File] {
+			for _, line := range lines(hunk) {
+				if place.Line <= line && line <= max(place.Line, place.EndLine) {
+					return Placement{File: place.File, First: line, Last: line}, true
 				}
 			}
 		}
