@@ -65,6 +65,8 @@ func (e env) call(expr *hclsyntax.FunctionCallExpr) *datum {
 	switch {
 	case expr.Name == "lookup" && len(args) > 1 && args[0].kind() == Map && args[1].kind() == String:
 		return e.lookup(expr, args)
+	case expr.Name == "coalesce" && len(args) > 1 && args[0].kind().clashes(args[len(args)-1].kind()):
+		return e.reject(args[0], Need{Kind: args[len(args)-1].kind()}, expr.Range(), callErrors...)
 	case expr.Name == "sensitive" && len(args) == 1:
 		args[0].hide()
 		return args[0]
@@ -127,10 +129,6 @@ func (e env) blameArguments(expr *hclsyntax.FunctionCallExpr, args []*datum) *da
 		switch {
 		case expr.Name == "length":
 			e.iterable(arg, Collection, where, callErrors...)
-		case expr.Name == "coalesce":
-			if fallback := args[len(args)-1]; arg.kind().clashes(fallback.kind()) {
-				e.reject(arg, Need{Kind: fallback.kind()}, where, callErrors...)
-			}
 		case wanted == nil:
 		case arg.kind() == Null && expr.Name != "merge" && wanted[min(i, len(wanted)-1)] != anything:
 			e.reject(arg, Need{Kind: kindOfType(wanted[min(i, len(wanted)-1)])}, where, callErrors...)

@@ -43,7 +43,7 @@ func TestWhatTerraformAppliedHasNoFaults(t *testing.T) {
 
 func TestClosest(t *testing.T) {
 	for name, want := range map[string]string{
-		"key": "keys", "nmae": "name", "Retention-Days": "retention_days", "retnetion_day": "", "member": "members",
+		"key": "keys", "anme": "name", "Retention-Days": "retention_days", "retnetion_day": "", "member": "members",
 		"id": "", "zone": "", "name": "",
 	} {
 		if got := shape.Closest(name, []string{"keys", "name", "ip", "members", "retention_days"}); got != want {
