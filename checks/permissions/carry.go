@@ -26,9 +26,9 @@ func (m *mender) carry(r repair) *proposal {
 		return &proposal{present: true}
 	}
 	p := &proposal{
-		title: "Take the grant's " + argument.Name + " from the id of " + r.object.Name(),
-		advice: finding.Textf("Take the grant's %s from the %s of %s, which is unknown while that is replaced.",
-			finding.Code(argument.Name), finding.Code("id"), finding.Code(r.object.Name())),
+		title: r.title(),
+		advice: finding.Textf("Take the grant's %s from the object's %s, which is unknown during a replacement.",
+			finding.Code(argument.Name), finding.Code("id")),
 	}
 	for _, edits := range m.swaps(r, argument) {
 		if trial := m.try(r, edits); trial != nil && trial.recreates() && trial.disturbsNothing(m.Head.Top, trial.planned.Top) {

@@ -1,11 +1,15 @@
 package permissions_test
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"steadyplan/checks"
+	"steadyplan/checks/config"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
 )
@@ -213,5 +217,15 @@ func BenchmarkLostGrants(b *testing.B) {
 				only(b, s.check(b, s.source()), "grant-lost")
 			}
 		})
+	}
+}
+
+func TestCausesLeadToTheRootOfTheReplacement(t *testing.T) {
+	const dir = "../../testdata/cases/permissions/seed-iap-bastion/"
+	p := must(plan.Read(bytes.NewReader(must(os.ReadFile(dir+"plan.json"))), "plan.json"))[0]
+	p.Root = "."
+	f := only(t, checks.Run(checks.Request{Plans: []*plan.Plan{p}, Head: os.DirFS(dir + "head"), Config: config.Default()}), "grant-lost")
+	if len(f.Causes) != 2 || f.Causes[0].File != "modules/bastion/main.tf" || f.Causes[1].File != "modules/vm-template/main.tf" {
+		t.Errorf("got %v", f.Causes)
 	}
 }

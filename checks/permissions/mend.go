@@ -41,6 +41,8 @@ type repair struct {
 	grant, object *source.Block
 }
 
+func (r repair) title() string { return "Re-create the grant along with " + r.object.Name() }
+
 func newMender(a *analysis, losses []loss) *mender {
 	m := &mender{analysis: a, causes: map[*plan.Change][]*plan.Change{}, shifting: map[node]bool{}, claimed: map[string]string{}}
 	for _, l := range losses {

@@ -58,6 +58,10 @@ func (a *analysis) removedWith(g *grant) []removal {
 	// While its target or principal is gone, a grant is of no use. The new one can only follow the new object.
 	idle := map[entry]bool{}
 	for _, u := range a.lives.upheavals(g) {
+		if g.Actions.CreateBeforeDestroy() && u.heir != nil && !u.doubtful {
+			// The old grant's delete comes last, and finds the new object under the same name.
+			continue
+		}
 		if u.tie.Fate != provider.GrantSurvives && (!u.tie.Principal || u.heir != nil || u.old.Creates()) {
 			for _, e := range u.entries {
 				idle[e] = true

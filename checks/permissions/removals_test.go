@@ -31,9 +31,12 @@ func TestWhatADeleteTakesAlong(t *testing.T) {
 		"a binding into a member": {
 			[]*plan.Change{destroy(binding+"x", abView), create(member+"y", aViews)}, []string{race, "revoked notice: group:b, viewer, p"},
 		},
-		"create first":            {[]*plan.Change{change(member+"x", aViews, "", "create", "delete")}, []string{race}},
-		"create first, unknown":   {[]*plan.Change{change(member+"x", aViews, "member=?", "create", "delete")}, []string{"race warning: group:a, viewer, p"}},
-		"create first, reworded":  {[]*plan.Change{change(member+"x", titled, "condition=[{'title':'u'}]", "create", "delete")}, nil},
+		"create first":           {[]*plan.Change{change(member+"x", aViews, "", "create", "delete")}, []string{race}},
+		"create first, unknown":  {[]*plan.Change{change(member+"x", aViews, "member=?", "create", "delete")}, []string{"race warning: group:a, viewer, p"}},
+		"create first, reworded": {[]*plan.Change{change(member+"x", titled, "condition=[{'title':'u'}]", "create", "delete")}, nil},
+		"create first, with its target": {
+			[]*plan.Change{change("google_project.p", "project_id=p", "", "create", "delete"), change(member+"x", aViews, "", "create", "delete")}, []string{race},
+		},
 		"a deposed twin":          {[]*plan.Change{deposed, keep(member+"x", aViews)}, []string{race}},
 		"forgotten":               {[]*plan.Change{change(member+"x", aViews, "", "forget"), create(member+"y", aViews)}, nil},
 		"replaced":                {[]*plan.Change{replace(member+"x", aViews)}, []string{window}},

@@ -14,7 +14,7 @@ import (
 
 func trigger(r repair, text string) *proposal {
 	return &proposal{
-		title: "Re-create the grant along with " + r.object.Name(), block: r.grant, trigger: text, present: hasTrigger(r.grant, text),
+		title: r.title(), block: r.grant, trigger: text, present: hasTrigger(r.grant, text),
 		advice: finding.Textf("Add %s to the grant.", finding.Code("replace_triggered_by = ["+text+"]")),
 	}
 }
@@ -38,13 +38,14 @@ func (m *mender) reference(r repair) (text string, lasting bool) {
 	if mine != nil && mine.Name == theirs.Name && m.firesExactly(r, own) {
 		text = name + map[string]string{"count": "[count.index]", "for_each": "[each.key]"}[mine.Name]
 		over := squeezed(r.grant.File, mine.Expr)
-		return text, over == name || over == "length("+name+")" || over == squeezed(r.object.File, theirs.Expr) || alwaysReads(r.grant, text)
+		if over == name || over == "length("+name+")" || over == squeezed(r.object.File, theirs.Expr) || alwaysReads(r.grant, text) {
+			return text, true
+		}
 	}
-	if m.firesExactly(r, fixed) {
-		text = name + r.first.heir.Address.Key.String()
-		return text, alwaysReads(r.grant, text)
+	if one := name + r.first.heir.Address.Key.String(); (text == "" || alwaysReads(r.grant, one)) && m.firesExactly(r, fixed) {
+		return one, alwaysReads(r.grant, one)
 	}
-	return "", false
+	return text, false
 }
 
 // firesExactly reports whether a trigger would be valid in every instance of the grant, in every call of its module,

@@ -4,7 +4,7 @@ import "slices"
 
 const (
 	awsIssues        = "https://github.com/hashicorp/terraform-provider-aws/issues/"
-	awsPrincipalPage = "https://docs.aws.amazon.com/IAM/latest/UserGuide/reference_policies_elements_principal.html"
+	awsPrincipalPage = "AWS's page on the Principal element"
 	awsProviderDocs  = "the provider's documentation"
 )
 

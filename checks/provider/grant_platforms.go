@@ -44,7 +44,7 @@ func kubernetesGrants() []Grant {
 		binding := Grant{
 			Type: "kubernetes_cluster_role_binding" + version, Family: "kubernetes_cluster_role_binding", Unique: true,
 			Everywhere: "the cluster", Who: []string{"subject.*.name"}, Role: []string{"role_ref.0.name"},
-			Condition: []string{"metadata.0.name"}, Source: "https://kubernetes.io/docs/reference/access-authn-authz/rbac/",
+			Condition: []string{"metadata.0.name"}, Source: "Kubernetes' documentation",
 		}
 		rows = append(rows, binding)
 		binding.Type, binding.Family, binding.Target = "kubernetes_role_binding"+version, "kubernetes_role_binding", "metadata.0.namespace"
@@ -58,7 +58,7 @@ func kubernetesGrants() []Grant {
 }
 
 func githubGrants() []Grant {
-	const source = "https://docs.github.com/en/repositories/creating-and-managing-repositories/deleting-a-repository"
+	const source = "GitHub's page on deleting a repository"
 	repository := Tie{Types: []string{"github_repository"}, From: "repository", Name: "name", Carriers: carriedByID("name")}
 	team := func(from string, principal bool) Tie {
 		return Tie{Principal: principal, Types: []string{"github_team"}, From: from, Name: "slug", Fate: GrantMayBeLost}
