@@ -56,7 +56,7 @@ func (t *trial) recreates() bool {
 	for _, l := range t.losses {
 		lost[l.grant.Change] = true
 	}
-	return !slices.ContainsFunc(t.byBlock()[t.repair.grant], func(grant *plan.Change) bool {
+	return !slices.ContainsFunc(t.byBlock()[t.grant], func(grant *plan.Change) bool {
 		was, planned := argumentIn(t.Head, grant), argumentIn(t.planned, grant)
 		switch {
 		case !was.IsKnown():
@@ -114,7 +114,7 @@ func (t *trial) keepsBlock(old, edited *source.Scope, block, twin *source.Block)
 		if block.Syntax.Type == "resource" {
 			labels := block.Syntax.Labels
 			change := t.byAddress()[plan.Address{Module: old.Path, Type: labels[0], Name: labels[1], Key: instance.Key}.String()]
-			if change != nil && (t.causes[change] != nil || change.Creates() && block == t.repair.grant) {
+			if change != nil && (t.causes[change] != nil || change.Creates() && block == t.grant) {
 				continue
 			}
 		}
