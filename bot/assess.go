@@ -174,7 +174,7 @@ func (t *task) withAcceptances(ctx context.Context, a *assessment, report *check
 			return nil, err
 		}
 		for _, comment := range comments {
-			if record := marker.ParseComment(comment.Body).Accepted; record != nil && comment.Ours && !comment.Edited() {
+			if record := marker.ParseComment(comment.Body).Accepted; record != nil && comment.Ours && !t.repo.Edited(ctx, comment) {
 				records = append(records, *record)
 			}
 		}

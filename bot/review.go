@@ -59,11 +59,11 @@ func (t *task) reviewHead(ctx context.Context, pull *hub.Pull, record marker.Che
 
 // assessCommit assesses every pull request that the commit heads, since they share its check. The worst comes first.
 func (t *task) assessCommit(ctx context.Context, pull *hub.Pull, record marker.Check) ([]*assessment, marker.Check, error) {
-	others, err := t.pullsHeadedBy(ctx, pull.Head.SHA, record, pull.Number)
+	pulls, err := t.pullsHeadedBy(ctx, pull.Head.SHA, record, pull.Number)
 	if err != nil {
 		return nil, record, err
 	}
-	pulls := append(others, pull)
+	pulls = append(pulls, pull)
 	if record.Since == 0 {
 		record.Since = t.clock.Now().Unix()
 	}

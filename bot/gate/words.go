@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"steadyplan/checks"
 	"steadyplan/checks/config"
 	"steadyplan/checks/finding"
 )
@@ -77,7 +76,7 @@ func (f Facts) uncovered(unmet []Need) []finding.Text {
 	var problems []finding.Text
 	var absent []Need
 	for _, need := range unmet {
-		at := slices.IndexFunc(f.Report.Plans, func(p checks.PlanSummary) bool { return need.metBy(p) })
+		at := slices.IndexFunc(f.Report.Plans, need.metBy)
 		if at < 0 {
 			absent = append(absent, need)
 			continue

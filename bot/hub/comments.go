@@ -2,6 +2,7 @@ package hub
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 // Comment is a comment on a pull request or on a line of its diff.
 type Comment struct {
 	ID      int64
+	NodeID  string `json:"node_id"`
 	Body    string
 	User    User
 	Created time.Time `json:"created_at"`
@@ -19,8 +21,19 @@ type Comment struct {
 	Ours bool `json:"-"`
 }
 
-// Edited reports whether the comment has changed since it was posted. Any writer can edit anybody's comment.
-func (c Comment) Edited() bool { return !c.Created.IsZero() && c.Updated.After(c.Created) }
+// Edited reports whether the comment's text has changed since it was posted. Any writer can edit anybody's comment.
+func (r *Repo) Edited(ctx context.Context, comment Comment) bool {
+	if comment.Created.IsZero() || !comment.Updated.After(comment.Created) {
+		return false
+	}
+	// GitHub does not promise that only an edit moves updated_at, so ask. With no answer, it counts as one.
+	const query = `query($id: ID!) { node(id: $id) { ... on IssueComment { lastEditedAt } } }`
+	var data struct {
+		Node struct{ LastEditedAt json.RawMessage }
+	}
+	err := r.graphQL(ctx, query, map[string]any{"id": comment.NodeID}, &data)
+	return err != nil || string(data.Node.LastEditedAt) != "null"
+}
 
 // LineComment is a new comment on lines of the head. StartLine is 0 for a single line.
 type LineComment struct {

@@ -44,7 +44,7 @@ func (p *Placer) upstream(f finding.Finding) []finding.Location {
 		}
 	}
 	var places []finding.Location
-	for i := 0; i < len(queue); i++ {
+	for i := 0; i < len(queue); i++ { //nolint:intrange // The queue grows as it is read.
 		places = append(places, rule.At(queue[i].block.Range))
 		source.Expressions(queue[i].block.Syntax.Body, func(attribute *hclsyntax.Attribute) {
 			for _, step := range queue[i].scope.Follow(attribute.Expr) {
