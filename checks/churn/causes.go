@@ -53,7 +53,35 @@ func shiftedSteps(pair match.Pair) []int {
 }
 
 // families finds each block's family once.
-type families map[*source.Block]*rekey.Family
+type families struct {
+	of      map[*source.Block]*rekey.Family
+	shifted map[*source.Block]bool
+}
+
+// sortPairs notes which blocks shifted. In those, an object that lands on a free key has shifted as well.
+func sortPairs(head *source.Root, given []match.Pair) ([]match.Pair, families) {
+	known := families{map[*source.Block]*rekey.Family{}, map[*source.Block]bool{}}
+	sites := map[string]bool{}
+	for _, pair := range given {
+		for _, depth := range shiftedSteps(pair) {
+			if at := moved.PathOf(pair.New.Address)[:depth+1]; !sites[at.Static()] {
+				sites[at.Static()] = true
+				if blocks := at.Blocks(head); len(blocks) == len(at) {
+					known.shifted[blocks[depth]] = true
+				}
+			}
+		}
+	}
+	pairs := slices.Clone(given)
+	for i, pair := range pairs {
+		if !pair.Shifted && len(sites) > 0 {
+			pair.Shifted = true
+			depths := shiftedSteps(pair)
+			pairs[i].Shifted = len(depths) == 1 && sites[moved.PathOf(pair.New.Address)[:depths[0]+1].Static()]
+		}
+	}
+	return pairs, known
+}
 
 // at returns the family of the block that a path ends in, or nil if that is not in the source or does not repeat.
 func (known families) at(head *source.Root, path moved.Path) *rekey.Family {
@@ -62,13 +90,13 @@ func (known families) at(head *source.Root, path moved.Path) *rekey.Family {
 		return nil
 	}
 	block := blocks[len(path)-1]
-	if known[block] == nil {
-		family := rekey.FamilyOf(block)
+	if known.of[block] == nil {
+		family := rekey.FamilyOf(block, known.shifted)
 		for _, member := range family.Blocks {
-			known[member] = cmp.Or(known[member], family)
+			known.of[member] = cmp.Or(known.of[member], family)
 		}
 	}
-	return known[block]
+	return known.of[block]
 }
 
 // grouping collects pairs under their causes, in the order of first appearance.

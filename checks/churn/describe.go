@@ -43,7 +43,16 @@ func (r remedy) withheld() finding.Text {
 
 func code(address plan.Address) finding.Code { return finding.Code(address.String()) }
 
-func blockName(at moved.Path) finding.Code { return finding.Code(at.WithKey(plan.Key{}).String()) }
+// blockName names the cause's block, within the one module instance that it concerns or else within all.
+func (c *cause) blockName() finding.Code {
+	module := c.at[:len(c.at)-1]
+	for _, pair := range c.pairs {
+		if at := moved.PathOf(pair.New.Address); len(at) < len(module) || !slices.Equal(at[:len(module)], module) {
+			return finding.Code(c.at.Static())
+		}
+	}
+	return finding.Code(c.at.WithKey(plan.Key{}).String())
+}
 
 // journeys lists the first few pairs.
 func journeys(pairs []match.Pair) finding.Text {

@@ -29,7 +29,7 @@ func findIndexShifts(in *rule.Input) []finding.Finding {
 			f.Keys = c.keys
 		}
 		objects := finding.Plural(len(c.pairs), "object that is", "objects that are")
-		f.Summary = finding.Textf("A shift in %s would %s %d %s still wanted.", blockName(c.at), harm(c.pairs), len(c.pairs), objects)
+		f.Summary = finding.Textf("A shift in %s would %s %d %s still wanted.", c.blockName(), harm(c.pairs), len(c.pairs), objects)
 		f.Detail = finding.Sentences(
 			finding.Textf("Its instances are keyed by position, and the positions changed: %s.", journeys(c.pairs)), dataAtStake(c.pairs))
 		f.Advice = finding.Sentences(shiftAdvice(c), lastingRemedy(in, c), c.withheld())

@@ -18,7 +18,7 @@ func findMissingMoves(in *rule.Input) []finding.Finding {
 			f.Summary = finding.Textf("%s would be destroyed and created again as %s.", code(first.Old.StateAddress()), code(first.New.Address))
 			f.Detail = finding.Textf("It is the same object, but Terraform goes by address.")
 		} else {
-			f.Summary = finding.Textf("%d objects would be destroyed and created again in %s.", len(c.pairs), blockName(c.at))
+			f.Summary = finding.Textf("%d objects would be destroyed and created again in %s.", len(c.pairs), c.blockName())
 			f.Detail = finding.Textf("Only their addresses change: %s.", journeys(c.pairs))
 		}
 		f.Detail = finding.Sentences(f.Detail, misdirection(c.pairs), dataAtStake(c.pairs))

@@ -22,7 +22,7 @@ func findPositionalKeys(in *rule.Input) []finding.Finding {
 	for _, c := range rule.Shared(in, analyse).positional {
 		f := c.finding(in)
 		f.Addresses, f.Keys, f.Causes = c.added, c.keys, listOrigins(in, c)
-		f.Summary = finding.Textf("%s is keyed by position in a list.", blockName(c.at))
+		f.Summary = finding.Textf("%s is keyed by position in a list.", c.blockName())
 		f.Detail = finding.Textf("This plan is not harmed, but removing or reordering an entry would replace or overwrite the objects after it.")
 		f.Advice = finding.Sentences(finding.Textf("Use %s.", forEachWith(c.keys)), pinAdvice(c), lastingRemedy(in, c), c.withheld())
 		findings = append(findings, f)

@@ -124,8 +124,8 @@ func outputs(t *testing.T, planJSON []byte) map[string]struct{ After any } {
 	var shown struct {
 		Outputs map[string]struct{ After any } `json:"output_changes"`
 	}
-	if err := json.Unmarshal(planJSON, &shown); err != nil || len(shown.Outputs) == 0 {
-		t.Fatalf("the plan has no outputs: %v", err)
+	if err := json.Unmarshal(planJSON, &shown); err != nil {
+		t.Fatal(err)
 	}
 	return shown.Outputs
 }

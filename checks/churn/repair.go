@@ -27,8 +27,8 @@ type repairs struct {
 }
 
 func analyse(in *rule.Input) *repairs {
-	known := families{}
-	r := &repairs{moves: moveCauses(in.Head, in.Matches.Pairs), shifts: shiftCauses(in.Head, in.Matches.Pairs, known)}
+	pairs, known := sortPairs(in.Head, in.Matches.Pairs)
+	r := &repairs{moves: moveCauses(in.Head, pairs), shifts: shiftCauses(in.Head, pairs, known)}
 	r.positional = positionalCauses(in, known, r.shifts)
 	if in.Head == nil || len(r.moves)+len(r.shifts)+len(r.positional) == 0 {
 		return r

@@ -3,6 +3,7 @@ package rekey
 import (
 	"bytes"
 	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -16,6 +17,7 @@ import (
 
 var (
 	errNoList      = errors.New("the instances do not stand for the elements of one list")
+	errOnlyCount   = errors.New("a block waits for another through its count alone")
 	errNotEditable = errors.New("the block is declared or used in a JSON file, an override file or one with a syntax error")
 )
 
@@ -37,6 +39,9 @@ func Convert(f *Family, worlds []*World) (*Rewrite, error) {
 		return nil, err
 	}
 	for _, member := range f.Blocks {
+		if !keepsDependency(member) {
+			return nil, errOnlyCount
+		}
 		c.Edits = append(c.Edits, c.repeat(member)...)
 	}
 	for _, block := range c.module.Blocks() {
@@ -68,14 +73,17 @@ func survey(f *Family, worlds []*World) (*converter, error) {
 	var sites []*site
 	c.sites, sites = sitesOf(f, worlds)
 	for _, s := range sites {
+		if s.scope.Eval(c.list, source.Instance{}).Type().IsSetType() {
+			return nil, errNoList
+		}
 		populated, err := s.load(f)
 		if err != nil {
 			return nil, err
 		}
 		if populated {
 			c.ordered = append(c.ordered, s)
-			c.mixed = c.mixed || s.scope.Eval(c.list, source.Instance{}).Type().IsTupleType()
 		}
+		c.optional = c.optional || c.mayBeNull(s.scope)
 	}
 	if len(c.ordered) == 0 {
 		return nil, errUnknownList
@@ -92,6 +100,31 @@ func survey(f *Family, worlds []*World) (*converter, error) {
 		s.learn(c.key)
 	}
 	return c, nil
+}
+
+// mayBeNull reports whether the list is null here, or the source expects that it can be.
+func (c *converter) mayBeNull(scope *source.Scope) bool {
+	value, problems := scope.Evaluate(c.list, nil)
+	return problems.HasErrors() || value.IsNull() || nullTest.MatchString(c.condition(c.Family.Blocks[0])) ||
+		slices.ContainsFunc(scope.Follow(c.list), func(step source.Step) bool {
+			variable := c.module.Variables[step.Name]
+			return step.Kind == source.VariableStep && step.Scope == scope && variable != nil && source.Literal(variable.Argument("default")).IsNull()
+		})
+}
+
+var nullTest = regexp.MustCompile(`\bnull\b|\b(try|can)\(`)
+
+// keepsDependency reports whether a block that counts along another would still refer to it, and so wait for it.
+func keepsDependency(member *source.Block) bool {
+	r, refers := repetitionOf(member), false
+	if !r.counted || r.along == nil {
+		return true
+	}
+	source.Expressions(member.Syntax.Body, func(attribute *hclsyntax.Attribute) {
+		text := attribute.SrcRange.SliceBytes(member.File.Bytes)
+		refers = refers || attribute != member.Repetition() && (mentions(text, []*source.Block{r.along}) || source.RefersTo(attribute.Expr, "local"))
+	})
+	return refers
 }
 
 // editable fails if the blocks, or any reference to them, lie where no fix can reach.

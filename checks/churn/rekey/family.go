@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"steadyplan/checks/churn/moved"
@@ -26,8 +25,9 @@ func sameBlock(a, b *source.Block) bool {
 	return a.File.Path == b.File.Path && a.Range.Start.Byte == b.Range.Start.Byte
 }
 
-// FamilyOf returns the block with those that count along. One that has the same count and nothing else in common is left out.
-func FamilyOf(block *source.Block) *Family {
+// FamilyOf returns the block with those that count along.
+// One that has the same count and nothing else in common is left out, unless it is among those known to have shifted.
+func FamilyOf(block *source.Block, shifted map[*source.Block]bool) *Family {
 	module, id := block.Module, lineage(block)
 	candidates := slices.DeleteFunc(module.Blocks("resource", "data", "module"), func(other *source.Block) bool {
 		return other.Repetition() == nil || other != block && lineage(other) != id
@@ -35,7 +35,7 @@ func FamilyOf(block *source.Block) *Family {
 	joined := map[*source.Block]bool{block: true}
 	for _, candidate := range candidates {
 		r := repetitionOf(candidate)
-		if !r.counted {
+		if !r.counted || shifted[candidate] {
 			joined[candidate] = true
 		}
 		if r.along != nil && (joined[candidate] || len(indexedIn(candidate)) > 0) {
@@ -49,20 +49,26 @@ func FamilyOf(block *source.Block) *Family {
 		}
 	}
 	members := slices.DeleteFunc(candidates, func(candidate *source.Block) bool { return !joined[candidate] })
-	rank := func(member *source.Block) int {
-		switch {
-		case repetitionOf(member).along != nil:
-			return 3
-		case member.Syntax.Type == "data":
-			return 2
-		case slices.ContainsFunc(indexedIn(member), func(c hclsyntax.Expression) bool { return slices.Contains(members, instancesOf(module, c)) }):
-			return 1
-		default:
-			return 0
-		}
-	}
-	slices.SortStableFunc(members, func(a, b *source.Block) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(members, func(a, b *source.Block) int { return standing(a) - standing(b) })
 	return &Family{Blocks: members}
+}
+
+// standing is lowest for the member that a reader would call the counted block: it picks from the list, and from no other block.
+func standing(member *source.Block) int {
+	picked := indexedIn(member)
+	fromBlock := func(collection hclsyntax.Expression) bool { return instancesOf(member.Module, collection) != nil }
+	switch {
+	case repetitionOf(member).along != nil:
+		return 4
+	case member.Syntax.Type == "data":
+		return 3
+	case !slices.ContainsFunc(picked, func(collection hclsyntax.Expression) bool { return !fromBlock(collection) }):
+		return 2
+	case slices.ContainsFunc(picked, fromBlock):
+		return 1
+	default:
+		return 0
+	}
 }
 
 // ancestry returns the block, the one that it counts along, and so on.
@@ -150,54 +156,6 @@ func reorders(module *source.Module, expr, collection hclsyntax.Expression) bool
 		}
 	}
 	return false
-}
-
-// IsPositional reports whether the family's instances stand for a list's elements and are keyed by their places in it.
-// A pool of like instances, or a count that is 0 or 1, is not.
-func (f *Family) IsPositional(scope *source.Scope) bool {
-	leader := f.Blocks[0]
-	if repetitionOf(leader).counted {
-		return f.driver() != nil
-	}
-	found := false
-	_ = hclsyntax.VisitAll(defined(leader.Module, leader.Repetition().Expr), func(node hclsyntax.Node) hcl.Diagnostics {
-		switch node := node.(type) {
-		case *hclsyntax.ForExpr:
-			found = found || keysByPlace(scope, node) || node.KeyExpr == nil && numbersAList(node.CollExpr) && len(indexedIn(leader)) > 0
-		case *hclsyntax.FunctionCallExpr:
-			found = found || node.Name == "zipmap" && len(node.Args) == 2 && numbersAList(node.Args[0])
-		}
-		return nil
-	})
-	return found
-}
-
-func keysByPlace(scope *source.Scope, loop *hclsyntax.ForExpr) bool {
-	if loop.KeyExpr == nil {
-		return false
-	}
-	if numbersAList(loop.CollExpr) {
-		return source.RefersTo(loop.KeyExpr, loop.ValVar) && !picks(loop.KeyExpr)
-	}
-	kind := scope.Eval(loop.CollExpr, source.Instance{}).Type()
-	return loop.KeyVar != "" && source.RefersTo(loop.KeyExpr, loop.KeyVar) && !picks(loop.KeyExpr) && (kind.IsListType() || kind.IsTupleType())
-}
-
-// picks reports whether the expression looks something up, as names[i] does, and so need not hold the number itself.
-func picks(expr hclsyntax.Expression) bool {
-	found := false
-	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
-		call, _ := node.(*hclsyntax.FunctionCallExpr)
-		_, index := node.(*hclsyntax.IndexExpr)
-		found = found || index || call != nil && call.Name == "element"
-		return nil
-	})
-	return found
-}
-
-func numbersAList(expr hclsyntax.Expression) bool {
-	arguments := callOf(expr, "range", 1)
-	return arguments != nil && callOf(arguments[0], "length", 1) != nil
 }
 
 // Names returns the blocks' names, as references spell them.

@@ -2,6 +2,7 @@ package rekey
 
 import (
 	"errors"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -19,14 +20,17 @@ import (
 
 var errPins = errors.New("an argument is computed from the position, so the objects would change even if they were moved")
 
-// followsOrder matches the arguments in which a position is only a label, or is meant to follow the order of the list.
-var followsOrder = regexp.MustCompile(
-	`(^|[._])(tags|labels|annotations|description|comment|display_name|lifecycle|priority|precedence|order|rank|weight)($|[._])`)
+var (
+	// label matches the arguments in which a position is only shown, and ordering those in which it says what comes first.
+	label    = regexp.MustCompile(`(^|[._])(tags|labels|annotations|description|comment|display_name|lifecycle|provisioner)($|[._])`)
+	ordering = regexp.MustCompile(`(^|[._])(priority|precedence|order|rank|weight|rule_number|rule_no)($|[._])`)
+)
 
-// sticks reports whether an object cannot, or should not, take another value in the argument when its position changes.
-func sticks(block *source.Block, path []string) bool {
+// sticks reports whether an object has to keep its former position in the argument, since a new one might replace it.
+// An order that the author changed is never undone.
+func sticks(sites []*site, block *source.Block, path []string) bool {
 	dotted := strings.Join(slices.DeleteFunc(slices.Clone(path), func(step string) bool { return step == "content" }), ".")
-	if followsOrder.MatchString(dotted) || path[0] == "provisioner" {
+	if label.MatchString(dotted) || ordering.MatchString(dotted) && slices.ContainsFunc(sites, (*site).reordered) {
 		return false
 	}
 	if block.Syntax.Type != "resource" {
@@ -34,6 +38,17 @@ func sticks(block *source.Block, path []string) bool {
 	}
 	facts := provider.For(block.Syntax.Labels[0])
 	return !facts.Listed || facts.Forces(dotted) || facts.Role(path[0]) == provider.Name
+}
+
+// reordered reports whether the list changed in any way but by losing entries and gaining some at its end.
+func (s *site) reordered() bool {
+	olds := slices.SortedFunc(maps.Keys(s.next), plan.Key.Compare)
+	for i, old := range olds {
+		if s.next[old].Compare(old) > 0 || i > 0 && s.next[old].Compare(s.next[olds[i-1]]) < 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // ownElement rewrites what a member takes from count.index, or from an each.key that is a position.
@@ -80,7 +95,8 @@ func (a *argument) ownElement(expr hclsyntax.Expression) ([]finding.Edit, bool) 
 // The collection is the one that it picks from, or nil.
 func (a *argument) place(collection hclsyntax.Expression) string {
 	shifted := slices.ContainsFunc(a.ordered, (*site).shifted)
-	if !sticks(a.block, a.path) || collection != nil && a.parallel(collection, shifted) ||
+	if !sticks(a.ordered, a.block, a.path) || !shifted && ordering.MatchString(a.attribute.Name) ||
+		collection != nil && a.parallel(collection, shifted) ||
 		shifted && keepsValue(a.ordered, a.block, a.path[0]) {
 		return a.position()
 	}

@@ -103,7 +103,7 @@ func changesWithPosition(sites []*site, member *source.Block) bool {
 			computed = computed || isOwnKey(expr)
 			return nil, indexed(expr) != nil
 		})
-		if computed && sticks(member, []string{name}) {
+		if computed && sticks(sites, member, []string{name}) {
 			if same, differs := compareAcrossShift(sites, member, name); differs && !same {
 				return true
 			}

@@ -18,8 +18,8 @@ type spelling struct {
 	module *source.Module
 	list   hclsyntax.Expression
 	key    keyShape
-	// mixed is set for a tuple, whose elements need not have one type.
-	mixed bool
+	// optional is set when the list may be null while the guards do not hold.
+	optional bool
 }
 
 func (s spelling) text(expr hclsyntax.Expression) string { return textOf(s.module, expr) }
@@ -66,13 +66,13 @@ func (s spelling) condition(block *source.Block) string {
 }
 
 // loop writes a for expression over the list, which is empty while the block's guards do not hold.
-// A conditional also guards a list that is null, but needs elements of one type.
+// Only a conditional guards against a null list, but it needs elements of one type.
 func (s spelling) loop(block *source.Block, opening, variables, body, closing string) string {
 	condition, inner := s.condition(block), opening+"for "+variables+" in "+s.text(s.list)+" : "+body
 	switch {
 	case condition == "":
 		return inner + closing
-	case s.mixed:
+	case !s.optional:
 		return inner + " if " + condition + closing
 	default:
 		return "(" + condition + " ? " + inner + closing + " : " + strings.TrimSpace(opening) + strings.TrimSpace(closing) + ")"

@@ -24,7 +24,10 @@ type World struct {
 	fresh   *source.Root
 }
 
-// Scopes returns the instances of the module in a folder.
+// maxScopes bounds the walk over module instances, whose number multiplies with each level.
+const maxScopes = 1 << 16
+
+// Scopes returns the instances of the module in a folder: those that the source declares, and those that only the plan knows.
 func (w *World) Scopes(dir string) []*source.Scope {
 	if w.scopes == nil {
 		w.scopes = map[string][]*source.Scope{}
@@ -35,7 +38,19 @@ func (w *World) Scopes(dir string) []*source.Scope {
 				w.scopes[scope.Module.Dir] = append(w.scopes[scope.Module.Dir], scope)
 			}
 		}
-		add(w.Head.Top)
+		var declared func(*source.Scope)
+		declared = func(scope *source.Scope) {
+			add(scope)
+			for _, call := range scope.Module.Blocks("module") {
+				instances, _ := scope.Instances(call)
+				for _, instance := range instances {
+					if child := scope.Child(call.Name(), instance.Key); child != nil && len(seen) < maxScopes {
+						declared(child)
+					}
+				}
+			}
+		}
+		declared(w.Head.Top)
 		for _, change := range w.Head.Plan.Changes {
 			for depth := range change.Address.Module {
 				if Stays(change) {
