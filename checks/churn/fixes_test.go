@@ -110,7 +110,11 @@ func TestWorkspacesMustAgree(t *testing.T) {
 	}
 	// Other names at the same positions rule out keys, but the objects move between the same indexes.
 	workspaces("metrics", "monitor").wantFixed("firewall.tf", `"ingress_v2"`)
-	workspaces("ingress[0]", "ingress[1]", "ingress[1]", "ingress[0]").wantNoFix("No fix is offered")
+
+	c := workspaces()
+	dev := c.plans[1].Changes
+	dev[0].Before, dev[1].Before = dev[1].Before, dev[0].Before
+	c.wantNoFix("another plan of this root")
 }
 
 func TestUnplannedWorkspaceWithholdsMovesByIndex(t *testing.T) {

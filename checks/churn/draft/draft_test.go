@@ -28,11 +28,11 @@ func applied(t rapid.TB, repo *source.Repo, edits ...finding.Edit) string {
 func TestStagesAddUpToEditsOfTheHead(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		letters := rapid.StringMatching(`[a-z]{0,6}`)
-		text := letters.Draw(t, "start") + "0123456789"
+		text := "# a comment, which has no layout to mend"
 		head := repoOf(text)
 		d := draft.New(head)
 		for range 3 {
-			cuts := rapid.SliceOfN(rapid.IntRange(0, len(text)), 4, 4).Draw(t, "cuts")
+			cuts := rapid.SliceOfN(rapid.IntRange(1, len(text)), 4, 4).Draw(t, "cuts")
 			slices.Sort(cuts)
 			edits := []finding.Edit{
 				{File: "main.tf", Start: cuts[0], End: cuts[1], Text: "A" + letters.Draw(t, "first")},

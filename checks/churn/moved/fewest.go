@@ -38,10 +38,11 @@ func (s *State) round(at []Path, broad bool) []leap {
 	var leaps []leap
 	var inside map[string][]int
 	taken, refused := map[int]bool{}, map[[2]string]bool{}
-	for i, object := range s.Objects {
-		if object.Want == nil || taken[i] || slices.Equal(at[i], object.Want) {
+	for _, i := range s.misplaced(at) {
+		if taken[i] {
 			continue
 		}
+		object := s.Objects[i]
 		chosen := leap{from: at[i], to: object.Want, objects: []int{i}}
 		if broad && inside == nil {
 			inside = contents(at)
@@ -70,6 +71,29 @@ func (s *State) round(at []Path, broad bool) []leap {
 	return leaps
 }
 
+// misplaced returns the objects that have yet to move, first those whose whole module may move with them.
+func (s *State) misplaced(at []Path) []int {
+	var objects []int
+	for i, object := range s.Objects {
+		if object.Want != nil && !slices.Equal(at[i], object.Want) {
+			objects = append(objects, i)
+		}
+	}
+	slices.SortStableFunc(objects, func(a, b int) int {
+		return sharedEnd(at[b], s.Objects[b].Want) - sharedEnd(at[a], s.Objects[a].Want)
+	})
+	return objects
+}
+
+// sharedEnd counts the last steps that two paths have in common, short of either's first.
+func sharedEnd(from, to Path) int {
+	shared := 0
+	for shared < min(len(from), len(to))-1 && from[len(from)-1-shared] == to[len(to)-1-shared] {
+		shared++
+	}
+	return shared
+}
+
 // contents lists the objects in each instance and, marked with a star, in each block.
 func contents(at []Path) map[string][]int {
 	inside := map[string][]int{}
@@ -93,11 +117,7 @@ func widerLeaps(from, to Path) []leap {
 			wider = append(wider, leap{from: from, to: to})
 		}
 	}
-	shared := 0
-	for shared < min(len(from), len(to))-1 && from[len(from)-1-shared] == to[len(to)-1-shared] {
-		shared++
-	}
-	for ; shared >= 0; shared-- {
+	for shared := sharedEnd(from, to); shared >= 0; shared-- {
 		add(from[:len(from)-shared], to[:len(to)-shared])
 	}
 	return wider
