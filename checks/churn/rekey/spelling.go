@@ -52,7 +52,10 @@ func (s spelling) condition(block *source.Block) string {
 	for _, g := range guards {
 		_, choice := g.condition.(*hclsyntax.ConditionalExpr)
 		term := s.text(g.condition)
+		comparison, _ := g.condition.(*hclsyntax.BinaryOpExpr)
 		switch {
+		case g.negated && comparison != nil && comparison.Op == hclsyntax.OpEqual:
+			term = s.text(comparison.LHS) + " != " + s.text(comparison.RHS)
 		case g.negated:
 			term = "!" + s.operand(g.condition)
 		case choice || len(guards) > 1 && strings.Contains(term, "||"):
