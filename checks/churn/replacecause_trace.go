@@ -136,7 +136,11 @@ func (t *trace) ownPaths(change *plan.Change) []string {
 			paths = append(paths, shown)
 		}
 	}
-	return paths
+	// A block that is added or removed is listed along with its attributes.
+	all := slices.Clone(paths)
+	return slices.DeleteFunc(paths, func(path string) bool {
+		return slices.ContainsFunc(all, func(outer string) bool { return strings.HasPrefix(path, outer+".") })
+	})
 }
 
 // shownPath drops a path's indexes, and ends it before the keys of a map, which may be secret.

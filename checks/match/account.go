@@ -76,21 +76,31 @@ func (m *matcher) reaches(old, n *node, was location) bool {
 	if m.isLinked(n, "project") {
 		is.account = ""
 	}
-	if m.isLinked(n, "region") {
+	before, known := aliasOf(m.base, old.StateAddress())
+	after, _ := aliasOf(m.head, n.Address)
+	sameConfig := old.block == n.block || known && before == after
+	// Objects that both leave the region to one configuration are in one region, whatever default it falls back on.
+	written := m.base.Block(old.StateAddress())
+	if m.isLinked(n, "region") || (sameConfig || len(m.configsOf(n.Provider)) == 1) &&
+		(written == nil || written.Argument("region") == nil) {
 		is.region = ""
 	}
 	differ := func(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
 	switch {
 	case differ(was.account, is.account), differ(was.region, is.region):
 		return false
-	case old.block == n.block, was.account != "" && is.account != "", m.reachOneAccount(n.Provider):
+	case sameConfig, was.account != "" && is.account != "", m.reachOneAccount(n.Provider):
 		return true
-	case strings.HasPrefix(n.Provider, "google") && was.account == "":
-		return true // Its objects name their project or their parent.
+	default:
+		// Google's objects name their project or their parent.
+		return strings.HasPrefix(n.Provider, "google") && was.account == ""
 	}
-	before, known := aliasOf(m.base, old.StateAddress())
-	after, _ := aliasOf(m.head, n.Address)
-	return known && before == after
+}
+
+func (m *matcher) configsOf(provider string) []*tfjson.ProviderConfig {
+	return slices.DeleteFunc(slices.Collect(maps.Values(m.plan.Config.ProviderConfigs)), func(config *tfjson.ProviderConfig) bool {
+		return config == nil || config.Name != provider && !strings.HasSuffix(config.FullName, "/"+provider)
+	})
 }
 
 func (m *matcher) configuredLocation(config *tfjson.ProviderConfig) location {
@@ -143,10 +153,7 @@ func (m *matcher) isProviderSetting(variable string) bool {
 // The old object's configuration is among them, since Terraform needs it to destroy the object.
 func (m *matcher) reachOneAccount(name string) bool {
 	accounts := map[string]bool{}
-	for _, config := range m.plan.Config.ProviderConfigs {
-		if config == nil || config.Name != name && !strings.HasSuffix(config.FullName, "/"+name) {
-			continue
-		}
+	for _, config := range m.configsOf(name) {
 		settings := map[string]any{}
 		for setting, expression := range config.Expressions {
 			harmless := []string{"alias", "region", "zone", "default_tags", "default_labels", "ignore_tags", "features"}
@@ -178,8 +185,7 @@ func describe(expression *tfjson.Expression) any {
 
 // aliasOf returns the root's name for a resource's provider configuration, such as aws.east.
 func aliasOf(root *source.Root, address plan.Address) (alias string, known bool) {
-	written := root.Nearest(address)
-	if written == nil {
+	if root.Nearest(address) == nil {
 		return "", false
 	}
 	name := func(expr hcl.Expression) string {

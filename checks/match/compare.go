@@ -72,7 +72,7 @@ func (c *comparison) diff(old, next plan.Value, path string) {
 	k := c.next.kind
 	staleBelow := slices.ContainsFunc(c.links, func(l link) bool { return l.stale && overlaps(l.path, path) })
 	switch {
-	case staleBelow && c.isStale(path), equal(old, next, path[strings.LastIndexByte(path, '.')+1:]):
+	case staleBelow && c.isStalePath(path), equal(old, next, path[strings.LastIndexByte(path, '.')+1:]):
 	case shifted(c.old, c.next) && c.isSlot(c.next, path):
 		c.slotted = true
 	case k.forces(path) && !staleBelow, provider.OnlyGrows(path) && isLess(next, old):
@@ -114,7 +114,7 @@ func (c *comparison) edit(old plan.Value, path string) {
 	}
 }
 
-func (c *comparison) isStale(path string) bool {
+func (c *comparison) isStalePath(path string) bool {
 	return slices.ContainsFunc(c.links, func(l link) bool { return l.stale && l.path == path })
 }
 
@@ -177,7 +177,7 @@ func (c *comparison) compareNames() {
 	for _, path := range c.next.kind.Names {
 		old, next, bare := c.old.Before.At(path), c.next.After.At(path), withoutIndexes(path)
 		switch {
-		case next.HasUnknown() || c.isStale(bare) || c.carries(c.next, path) && c.old != c.next:
+		case next.HasUnknown() || c.isStalePath(bare) || c.carries(c.next, path) && c.old != c.next:
 		case equal(old, next, path):
 			c.named = c.named || !isEmpty(next.Raw()) && !strings.HasSuffix(path, ".namespace")
 		case !c.slotted || !c.isSlot(c.next, bare):
@@ -198,7 +198,7 @@ func (c *comparison) compareLabels() {
 				continue
 			}
 			switch {
-			case isEmpty(old.Raw()) || isEmpty(next.Raw()) || c.carries(c.next, name) || c.isStale(name):
+			case isEmpty(old.Raw()) || isEmpty(next.Raw()) || c.carries(c.next, name) || c.isStalePath(name):
 			case equal(old, next, name):
 				c.labelled = true
 			case !c.slotted || !c.isSlot(c.next, path):

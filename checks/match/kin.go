@@ -153,13 +153,13 @@ func onlyWrapped(old, next plan.Address) bool {
 	return old.Name == next.Name && old.Key == next.Key && slices.Equal(old.Module[:shorter], next.Module[:shorter])
 }
 
-// isEndOfPool reports whether an object leaves or joins a count that is there both before and after.
+// isEndOfPool reports whether an object leaves or joins a count of like instances that is there both before and after.
 func (m *matcher) isEndOfPool(n *node) bool {
 	if _, counted := n.Address.Key.Index(); !counted {
 		return false
 	}
 	first := m.resourceOf(n.Address).byKey[plan.IndexKey(0)]
-	return first != nil && first.hasOld() && first.hasNew() && first.Previous == nil
+	return first != nil && first.hasOld() && first.hasNew() && first.Previous == nil && !m.hasOwnValues(first)
 }
 
 // namesAlike reports whether a name that could not be worked out is likely the old one: it holds the old parent's value

@@ -74,15 +74,16 @@ func (g *graph) staleLink(n *node, arg *argument) (link, bool) {
 	}
 	texts := textsAt(n.After, arg.path)
 	found := link{argument: arg, exact: true, stale: true}
-	longest := ""
+	longest, hidden := "", false
 	for _, p := range g.follow(n, arg).parents {
-		if p.kind == nil || !p.inPlace() || !isNumbered(p.Address) {
+		if p.kind == nil || !isNumbered(p.Address) {
 			continue
 		}
+		hidden = hidden || p.kind.Generated && p.inPlace() && slices.ContainsFunc(texts, isDigest)
 		for name := range fields(p.After) {
 			text, _ := p.After.Attr(name).Scalar()
-			if p.attribute != "" && p.attribute != name || !g.carries(p.node, name) || !p.kind.distinguishes(name, text) ||
-				!slices.ContainsFunc(texts, func(in string) bool { return holds(in, text, p.kind.Generated) }) {
+			if p.attribute != "" && p.attribute != name || text == "" ||
+				!slices.ContainsFunc(texts, func(in string) bool { return holds(in, text, p.kind.Generated) }) || !g.isStale(p.node, name, text) {
 				continue
 			}
 			if len(found.parents) > 0 && found.parents[0].node != p.node {
@@ -93,10 +94,23 @@ func (g *graph) staleLink(n *node, arg *argument) (link, bool) {
 			}
 		}
 	}
+	if longest == "" && hidden {
+		// Packing has hidden the document that holds the generated value.
+		return link{argument: arg, opaque: true, stale: true}, true
+	}
 	if len(texts) == 1 && longest != "" && strings.Count(texts[0], longest) == 1 {
 		found.literals = strings.Split(texts[0], longest)
 	}
 	return found, longest != ""
+}
+
+// isStale reports whether an attribute belongs to a position rather than to an object: it is left over from the state,
+// or is made from a value that is, as a name with a random suffix and the email address made from that name are.
+func (g *graph) isStale(n *node, attribute, text string) bool {
+	return g.carries(n, attribute) && n.kind.distinguishes(attribute, text) || slices.ContainsFunc(g.linksOf(n), func(l link) bool {
+		value, _ := n.After.Attr(l.path).Scalar()
+		return l.stale && value != "" && (l.path == attribute || !g.blockOf(n).written[attribute] && holds(text, value, false))
+	})
 }
 
 // carries reports whether an attribute of an object that stays in place is left over from the state, rather than configured.

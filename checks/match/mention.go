@@ -1,6 +1,7 @@
 package match
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -48,6 +49,7 @@ func holds(text, value string, generated bool) bool {
 	if len(value) < minFragment {
 		return false
 	}
+	value = asWrittenIn(text, value)
 	text, value = strings.ToLower(text), strings.ToLower(value)
 	inWord := func(at int) bool {
 		return at >= 0 && at < len(text) && (text[at] == '-' || text[at] == '_' || isDigit(rune(text[at])) || unicode.IsLetter(rune(text[at])))
@@ -63,6 +65,15 @@ func holds(text, value string, generated bool) bool {
 	}
 }
 
+// asWrittenIn escapes a value, such as a password, as jsonencode does if the text is a JSON object.
+func asWrittenIn(text, value string) string {
+	if !strings.HasPrefix(text, "{") {
+		return value
+	}
+	encoded, _ := json.Marshal(value) // A string always encodes.
+	return string(encoded[1 : len(encoded)-1])
+}
+
 // spells reports whether a template can give the text. A value that is empty, or hidden by packing, stands for any.
 func (l link) spells(values []string, text string) bool {
 	parts := []string{l.literals[0]}
@@ -70,7 +81,7 @@ func (l link) spells(values []string, text string) bool {
 		if value == "" || isDigest(value) {
 			parts = append(parts, l.literals[i+1])
 		} else {
-			parts[len(parts)-1] += value + l.literals[i+1]
+			parts[len(parts)-1] += asWrittenIn(text, value) + l.literals[i+1]
 		}
 	}
 	if len(parts) == 1 && !isDigest(text) {

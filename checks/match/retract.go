@@ -71,7 +71,7 @@ func (m *matcher) orphaned() []*node {
 			continue
 		}
 		for _, l := range n.links {
-			if !l.opaque || !n.kind.forces(l.path) && !n.kind.ForcesBelow(l.path) || m.check(l, n.origin) != unverified {
+			if !l.opaque || l.stale || !n.kind.forces(l.path) && !n.kind.ForcesBelow(l.path) || m.check(l, n.origin) != unverified {
 				continue
 			}
 			if known == nil {

@@ -1,0 +1,5 @@
+module "database" {
+  source   = "./modules/database"
+  for_each = toset(["forum", "shop"])
+  service  = each.key
+}

@@ -1,0 +1,4 @@
+module "forum" {
+  source  = "./modules/database"
+  service = "forum"
+}

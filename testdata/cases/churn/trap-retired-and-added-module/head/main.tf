@@ -1,0 +1,4 @@
+module "wiki" {
+  source  = "./modules/database"
+  service = "wiki"
+}
