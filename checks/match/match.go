@@ -18,7 +18,7 @@ type matcher struct {
 	*graph
 	base  *source.Root
 	kinds map[string]*kind
-	// open are the new objects that have no verdict yet, and that the last step may have changed.
+	// open are the new objects that have no verdict yet.
 	open []*node
 	// pool are all the changes that may take part in a pairing.
 	pool     []*node
