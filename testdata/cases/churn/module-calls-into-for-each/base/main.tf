@@ -1,0 +1,11 @@
+module "orders" {
+  source = "./feed"
+
+  name = "orders"
+}
+
+module "refunds" {
+  source = "./feed"
+
+  name = "refunds"
+}

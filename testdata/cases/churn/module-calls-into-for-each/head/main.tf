@@ -1,0 +1,6 @@
+module "feed" {
+  source   = "./feed"
+  for_each = toset(["orders", "refunds"])
+
+  name = each.key
+}
