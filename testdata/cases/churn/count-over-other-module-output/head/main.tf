@@ -1,0 +1,12 @@
+module "networks" {
+  source = "./modules/networks"
+
+  names = split(",", "shop,office")
+}
+
+module "routes" {
+  source = "./modules/routes"
+
+  networks = module.networks.ids
+  names    = module.networks.names
+}
