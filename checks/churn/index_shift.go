@@ -58,9 +58,13 @@ func harm(pairs []match.Pair) string {
 func shiftAdvice(c *cause) finding.Text {
 	switch {
 	case c.rewrite != nil && c.rewrite.Renamed != nil:
-		return finding.Textf("Terraform cannot move objects between the indexes of one block, so rename %s to %s and move them there. "+
-			"The list stays positional, and is not converted to %s because %s.",
-			finding.Code(moved.NameOf(c.rewrite.Renamed)), finding.Code(c.rewrite.NewName), finding.Code("for_each"), c.unconverted)
+		advice := finding.Textf("Terraform cannot move objects between the indexes of one block, so rename %s to %s and move them there.",
+			finding.Code(moved.NameOf(c.rewrite.Renamed)), finding.Code(c.rewrite.NewName))
+		if c.rewrite.Renamed.Syntax.Type == "module" {
+			advice = finding.Sentences(advice, finding.Textf("Then run %s.", finding.Code("terraform init")))
+		}
+		return finding.Sentences(advice,
+			finding.Textf("The list stays positional, and is not converted to %s because %s.", finding.Code("for_each"), c.unconverted))
 	case c.rewrite == nil && c.fix != nil:
 		return finding.Textf("Say which object stays with a %s block.", finding.Code("moved"))
 	default:

@@ -99,3 +99,31 @@ func golden(t *testing.T, name, got string) {
 		t.Errorf("%s differs; -update rewrites it:\n%s", name, diff)
 	}
 }
+
+// A source given as an absolute path is installed as a package, as one from a registry is.
+func TestShiftInDownloadedModuleRenamesItsCall(t *testing.T) {
+	w := newWorkspace(t)
+	w.checkOut(map[string]string{"main.tf": `variable "names" {}
+
+resource "terraform_data" "shared" {}
+
+moved {
+  from = terraform_data.former
+  to   = terraform_data.node
+}
+
+resource "terraform_data" "node" {
+  count            = length(var.names)
+  triggers_replace = var.names[count.index]
+}
+`})
+	call := "module \"nodes\" {\n  source = " + plan.Quote(w.dir) + "\n  names  = [%s]\n}\n"
+	w.checkOut(map[string]string{"main.tf": fmt.Sprintf(call, `"a", "b", "c"`)})
+	w.apply()
+	w.checkOut(map[string]string{"main.tf": fmt.Sprintf(call, `"a", "c"`)})
+	_, unfixed := w.plan()
+	w.fix(checks.Request{Plans: []*plan.Plan{unfixed}})
+	if _, fixed := w.plan(); fixed.Counts() != (plan.Counts{Delete: 1}) {
+		t.Errorf("after the fix: %+v, want one to destroy", fixed.Counts())
+	}
+}
