@@ -15,7 +15,8 @@ var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.Al
 type cursor struct {
 	json jsontext.Decoder
 	err  error
-	name []byte
+	// unquoted is room for the latest string.
+	unquoted []byte
 }
 
 func (c *cursor) start(r io.Reader) {
@@ -71,7 +72,7 @@ func (c *cursor) members() iter.Seq[[]byte] {
 			return
 		}
 		for c.token(); c.peek() != '}' && c.err == nil; {
-			if c.name = appendUnquoted(c.name[:0], c.raw()); c.err != nil || !yield(c.name) {
+			if c.unquoted = appendUnquoted(c.unquoted[:0], c.raw()); c.err != nil || !yield(c.unquoted) {
 				return
 			}
 		}
@@ -98,8 +99,8 @@ func (c *cursor) text() string {
 	if !c.expect('"') {
 		return ""
 	}
-	c.name = appendUnquoted(c.name[:0], c.raw())
-	return string(c.name)
+	c.unquoted = appendUnquoted(c.unquoted[:0], c.raw())
+	return string(c.unquoted)
 }
 
 func (c *cursor) flag() bool { return string(c.raw()) == "true" }

@@ -33,10 +33,10 @@ func decode(text *objectReader, values *valueDecoder) (*Plan, error) {
 		empty = false
 		d.section(string(name))
 	}
-	if isAny(d.cursor.err, errValueSize, errParts) {
+	if isAny(d.err, errValueSize, errParts) {
 		_, _ = io.Copy(io.Discard, text.in) // If the whole file is too large, that is the better answer.
 	}
-	if empty && d.cursor.err == nil {
+	if empty && d.err == nil {
 		return nil, errEmpty
 	}
 	if err := d.verdict(); err != nil {
@@ -95,7 +95,7 @@ func (d *decoder) section(name string) {
 
 // verdict returns why the object cannot be taken as a plan, if so.
 func (d *decoder) verdict() error {
-	has, err := d.sections, d.cursor.err
+	has, err := d.sections, d.err
 	isPlan := has["resource_changes"] || has["planned_values"] || has[packKey]
 	major, _, _ := strings.Cut(d.format, ".")
 	// The JSON library's errors, and its wrapping of ours, quote the input.

@@ -53,8 +53,8 @@ func (d *decoder) word() string {
 		return ""
 	}
 	d.weigh(1)
-	d.cursor.name = appendUnquoted(d.cursor.name[:0], d.raw())
-	return d.valueDecoder.name(d.cursor.name)
+	d.unquoted = appendUnquoted(d.unquoted[:0], d.raw())
+	return d.intern(d.unquoted)
 }
 
 // change returns nil for an ephemeral resource, which OpenTofu lists although it is never stored.
@@ -212,7 +212,7 @@ func (d *decoder) stateModule() {
 		} else {
 			d.stored++
 		}
-		d.fail(inner.cursor.err)
+		d.fail(inner.err)
 	}
 }
 

@@ -26,7 +26,7 @@ func mapOf[T any](d *decoder, read func() T) map[string]T {
 	d.weigh(1)
 	for name := range d.members() {
 		d.weigh(1)
-		key := d.valueDecoder.name(name)
+		key := d.intern(name)
 		result[key] = read()
 	}
 	return result
@@ -187,7 +187,7 @@ func (d *decoder) expression() *tfjson.Expression {
 		}
 	case '{':
 		for name := range d.members() {
-			switch key := d.valueDecoder.name(name); {
+			switch key := d.intern(name); {
 			case key == "constant_value":
 				data.ConstantValue = d.value(d.raw())
 			case key == "references" && d.peek() == '[':

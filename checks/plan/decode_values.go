@@ -55,7 +55,7 @@ func newValueDecoder() *valueDecoder {
 	return &valueDecoder{names: newMemo[string](), values: newMemo[any]()}
 }
 
-func (d *valueDecoder) name(text []byte) string {
+func (d *valueDecoder) intern(text []byte) string {
 	return d.names.get(text, func(text []byte) string { return string(text) })
 }
 
@@ -70,7 +70,7 @@ func (d *valueDecoder) value(text []byte) any {
 	fields := make(map[string]any, min(d.lastSize, len(text)/16))
 	d.object.startOn(text)
 	for name := range d.object.members() {
-		key := d.name(name)
+		key := d.intern(name)
 		if fields[key] = d.shared(d.object.raw()); !d.count() {
 			d.values = newMemo[any]() // The other files must not be handed a value that was cut short.
 			return nil
@@ -106,7 +106,7 @@ func (d *valueDecoder) nested(c *cursor) any {
 	case '{':
 		fields := map[string]any{}
 		for name := range c.members() {
-			key := d.name(name)
+			key := d.intern(name)
 			fields[key] = d.nested(c)
 		}
 		return fields

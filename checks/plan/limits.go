@@ -14,15 +14,17 @@ const (
 	maxEntries      = 2000
 	maxNesting      = 256
 
-	// These bound what is in memory at once.
-	maxValueBytes     = 63 * megabyte // Just under a size at which the JSON decoder doubles its buffer.
+	// These bound what is in memory at once. The first is just under a size at which the JSON decoder doubles its buffer.
+	maxValueBytes     = 63 * megabyte
 	maxHeldZipBytes   = 128 * megabyte
 	maxDirectoryBytes = 8 * megabyte
 	maxLogBytes       = 32 * megabyte
-	maxValueParts     = 1_000_000
-	// maxParts bounds the memory of all that one input decodes to. A change or an expression weighs as several parts.
-	maxParts   = 20_000_000
-	heavyPart  = 4
+
+	// A part is a decoded value. A change, a block or an expression weighs as heavyPart of them.
+	maxValueParts = 1_000_000
+	maxParts      = 20_000_000
+	heavyPart     = 4
+
 	maxObjects = 100_000
 	maxLayers  = 2
 )
