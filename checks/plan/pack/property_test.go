@@ -130,7 +130,7 @@ func TestPlantedSecretsAreNotPacked(t *testing.T) {
 	names := slices.DeleteFunc(recordedPlans(t), func(name string) bool { return must(os.Stat(name)).Size() > 40<<10 })
 	rapid.Check(t, func(t *rapid.T) {
 		document := decoded(must(os.ReadFile(rapid.SampledFrom(names).Draw(t, "plan"))))
-		secret := rapid.StringMatching(`[ -~é]{0,6}canary[0-9][ -~é]{0,6}`).Draw(t, "secret")
+		secret := rapid.StringMatching(`[ -~é]{0,6}kestrel[0-9][ -~é]{0,6}`).Draw(t, "secret")
 		list, _ := document["resource_changes"].([]any)
 		origin := object{"actions": []any{"create"}, "after": object{"a": []any{secret}}, "after_sensitive": object{"a": []any{true}}}
 		switch rapid.IntRange(0, 2).Draw(t, "marked in") {
@@ -154,7 +154,7 @@ func TestPlantedSecretsAreNotPacked(t *testing.T) {
 				}
 			}
 		}
-		planted := []string{"canary"}
+		planted := []string{"kestrel"}
 		for i := range rapid.IntRange(1, 6).Draw(t, "copies") {
 			text := rapid.SampledFrom(disguises).Draw(t, "disguise")(rapid.StringMatching(`[a-z/ ]{0,4}`).Draw(t, "before"), secret)
 			name := rapid.SampledFrom([]string{"name", "id", "member", "policy", "note", fmt.Sprint("a", i)}).Draw(t, "attribute")
