@@ -146,6 +146,9 @@ func planTable(plans []checks.PlanSummary, room int) string {
 	table := section("| Root | Create | Update | Delete |\n|---|--:|--:|--:|\n", "root", len(changed), room, func(i int) string {
 		p := changed[i]
 		name := cell(planName(p))
+		if p.Root == "." {
+			name += " (top level)"
+		}
 		if state := planState(p); state != "" {
 			name += " (" + Inline(finding.Text{{Text: state}}) + ")"
 		}

@@ -159,8 +159,8 @@ func (f *fixFlags) apply(command *cobra.Command, out io.Writer, request checks.R
 	}
 	if verifier != nil {
 		if objection := verifier.run(ctx, out, command.ErrOrStderr()); objection != nil {
-			if err := written.Restore(); err != nil {
-				return errors.Join(objection, fmt.Errorf("restore the files: %w", err))
+			if err := verifier.undo(ctx, written); err != nil {
+				return errors.Join(objection, err)
 			}
 			fmt.Fprintf(command.ErrOrStderr(), "The files are restored, because %s.\n", templates.Printable(objection.Error()))
 			return exitStatus(exitBlocked)

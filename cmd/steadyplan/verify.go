@@ -77,13 +77,28 @@ func (v *verifier) replan(ctx context.Context, summary checks.PlanSummary, stder
 	for _, file := range old.VarFiles {
 		flags = append(flags, "-var-file="+file)
 	}
-	root := filepath.Join(v.flags.dir, filepath.FromSlash(summary.Root))
-	fresh, err := worktree.Plan(ctx, v.tool, root, append(flags, v.flags.planFlags...), stderr)
+	fresh, err := v.terraform(summary, stderr).Plan(ctx, append(flags, v.flags.planFlags...))
 	if err != nil {
 		return nil, err
 	}
 	fresh.Root, fresh.Label, fresh.VarFiles = summary.Root, summary.Label, old.VarFiles
 	return fresh, nil
+}
+
+func (v *verifier) terraform(summary checks.PlanSummary, stderr io.Writer) worktree.Terraform {
+	return worktree.Terraform{Program: v.tool, Root: filepath.Join(v.flags.dir, filepath.FromSlash(summary.Root)), Stderr: stderr}
+}
+
+// undo restores the files, and the installed modules that went with them.
+func (v *verifier) undo(ctx context.Context, written *worktree.Written) error {
+	if err := written.Restore(); err != nil {
+		return fmt.Errorf("restore the files: %w", err)
+	}
+	for _, summary := range v.before.Plans {
+		// If this fails, Terraform's next run says what to do.
+		_ = v.terraform(summary, io.Discard).InstallModules(ctx)
+	}
+	return nil
 }
 
 // unexpectedDeletes leaves out the grants that a fix replaces on purpose.

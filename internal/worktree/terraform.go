@@ -27,8 +27,33 @@ func FindTool(p *plan.Plan) (string, error) {
 	return "", errors.New("neither terraform nor tofu is on PATH")
 }
 
-// Plan makes a new plan in an initialised root. The tool's own complaints go to stderr.
-func Plan(ctx context.Context, tool, root string, flags []string, stderr io.Writer) (*plan.Plan, error) {
+// Terraform is the user's own tool in one initialised root.
+type Terraform struct {
+	Program, Root string
+	// Stderr takes the tool's complaints.
+	Stderr io.Writer
+}
+
+func (t Terraform) run(ctx context.Context, args ...string) ([]byte, error) {
+	command := exec.CommandContext(ctx, t.Program, args...)
+	command.Dir, command.Stderr = t.Root, t.Stderr
+	// A killed Terraform would leave the state locked.
+	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
+	out, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s %s failed: %w", filepath.Base(t.Program), args[0], err)
+	}
+	return out, nil
+}
+
+// InstallModules brings the installed modules in line with the source, in which a fix may have renamed a call.
+func (t Terraform) InstallModules(ctx context.Context) error {
+	_, err := t.run(ctx, "get", "-no-color")
+	return err
+}
+
+// Plan makes a new plan.
+func (t Terraform) Plan(ctx context.Context, flags []string) (*plan.Plan, error) {
 	// The saved plan holds secrets, so it stays out of the checkout and is removed at once.
 	scratch, err := os.MkdirTemp("", "steadyplan-")
 	if err != nil {
@@ -37,22 +62,18 @@ func Plan(ctx context.Context, tool, root string, flags []string, stderr io.Writ
 	defer func() { _ = os.RemoveAll(scratch) }()
 	saved := filepath.Join(scratch, "tfplan")
 
-	run := func(args ...string) ([]byte, error) {
-		command := exec.CommandContext(ctx, tool, args...)
-		command.Dir, command.Stderr = root, stderr
-		// A killed Terraform would leave the state locked.
-		command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
-		return command.Output()
+	if err := t.InstallModules(ctx); err != nil {
+		return nil, err
 	}
-	_, err = run(append(append([]string{"plan", "-input=false", "-no-color"}, flags...), "-out="+saved)...)
+	_, err = t.run(ctx, append(append([]string{"plan", "-input=false", "-no-color"}, flags...), "-out="+saved)...)
 	var exit *exec.ExitError
 	const hasChanges = 2 // Under -detailed-exitcode.
 	if err != nil && (!errors.As(err, &exit) || exit.ExitCode() != hasChanges) {
-		return nil, fmt.Errorf("%s plan failed: %w", filepath.Base(tool), err)
+		return nil, err
 	}
-	shown, err := run("show", "-json", saved)
+	shown, err := t.run(ctx, "show", "-json", saved)
 	if err != nil {
-		return nil, fmt.Errorf("%s show failed: %w", filepath.Base(tool), err)
+		return nil, err
 	}
 	plans, err := plan.Read(bytes.NewReader(shown), "the new plan")
 	if err != nil {
