@@ -26,8 +26,8 @@ root=$(cd "$INPUT_ROOT" && pwd)
 if [[ -f "$root/$INPUT_PLAN" ]]; then
   (cd "$root" && "$INPUT_TOOL" show -json "$root/$INPUT_PLAN") | "${pack[@]}" --out "$folder/plan.json" -
   # A plan that failed late is saved too, but only its log says why.
-  if grep -qsE 'Error: |"@level":"error"' "$root/$INPUT_LOG"; then
-    "${pack[@]}" --out "$folder/log.json" "$root/$INPUT_LOG" 2>/dev/null || true
+  if [[ -f "$root/$INPUT_LOG" ]] && grep -qE '"errored": ?true' "$folder/plan.json"; then
+    "${pack[@]}" --out "$folder/log.json" "$root/$INPUT_LOG" || echo "The log was left out; the saved plan still counts as failed."
   fi
 elif [[ -f "$root/$INPUT_LOG" ]]; then
   "${pack[@]}" --out "$folder/log.json" "$root/$INPUT_LOG"
