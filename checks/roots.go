@@ -46,7 +46,7 @@ func configuredAlike(repo *source.Repo, p *plan.Plan) []string {
 	// The plan comes from a test merge, so the true root may differ a little, and a sibling may be the closer one.
 	candidates := slices.DeleteFunc(slices.Clone(repo.Dirs()), func(dir string) bool {
 		shared, different := compareBlocks(repo.Module(dir), planned)
-		return shared == 0 || shared < different
+		return shared < different
 	})
 	if named := slices.DeleteFunc(slices.Clone(candidates), func(dir string) bool { return !namesWhole(dir, p.Origin) }); len(named) > 0 {
 		candidates = named
