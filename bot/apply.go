@@ -28,6 +28,11 @@ func (a *assessment) fixes() []*finding.Fix {
 	return fixes
 }
 
+// lacksPlans reports whether a plan is unseen, which a fix to a shared module or workspace might harm.
+func (a *assessment) lacksPlans() bool {
+	return len(a.verdict.Waits)+len(a.verdict.Problems)+len(a.report.Problems) > 0
+}
+
 // mayCommit allows Terraform files only, and none behind a link, which a commit would replace with a copy.
 func (a *assessment) mayCommit(name string) bool {
 	target, err := a.head.Resolve(name)
@@ -59,8 +64,8 @@ func (t *task) applyFixes(ctx context.Context) error {
 	}
 	fixes := a.fixes()
 	switch {
-	case len(a.verdict.Waits) > 0:
-		return t.reply(ctx, finding.Textf("No fix was applied: plans are still to come, and a fix must suit them all."))
+	case a.lacksPlans():
+		return t.reply(ctx, finding.Textf("No fix was applied: a fix must suit every plan, and some are missing or still to come. The check says which."))
 	case len(fixes) == 0:
 		return t.reply(ctx, finding.Textf("The plans of %s that can be read now call for no fix.", short(a.sha)))
 	case pull.FromFork():

@@ -59,7 +59,14 @@ func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error
 		a.report, a.verdict = facts.Report, gate.Decide(facts)
 		return t.store.Fault()
 	}
-	facts.Needs = gate.Needs(a.head, a.changed, facts.Config.Roots)
+	if facts.Scope = gate.ScopeOf(a.head, a.changed, facts.Config.Roots); len(facts.Removed) > 0 {
+		if err := t.readBase(ctx, a); err != nil {
+			return err
+		}
+		if a.base != nil {
+			facts.ForgetModules(a.base)
+		}
+	}
 
 	for look := 0; ; look++ {
 		if err := t.readRuns(ctx, a, &facts); err != nil {
@@ -68,11 +75,15 @@ func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error
 		if facts.Report, err = t.checkPlans(ctx, a, facts.Config, t.job.Kind == Rerun && look == 0); err != nil {
 			return err
 		}
-		if facts.Report, err = t.withAcceptances(ctx, a, facts.Report); err != nil {
+		if facts.Report, err = t.withAcceptances(ctx, a, facts.Report, since); err != nil {
 			return err
 		}
 		if limit := t.store.Limit(); limit != nil && len(facts.Needs) > 0 && len(facts.Report.Problems) == 0 {
 			facts.Report.Problems = []finding.Text{finding.Textf("The source was not read in full: %s.", limit)}
+		}
+		if broken := a.brokenConfig(); broken != nil {
+			facts.Report.Notes = append(slices.Clip(facts.Report.Notes), finding.Textf(
+				"This change breaks %s: %s. Once it is merged, no pull request passes.", finding.Code(config.Path), broken))
 		}
 		facts.Now = t.clock.Now()
 		a.report, a.verdict = facts.Report, gate.Decide(facts)
@@ -114,48 +125,25 @@ func (t *task) readConfig(ctx context.Context, defaultBranch string) (settings c
 
 // mendsConfig lets through the one change without which a broken config would block every merge for ever.
 func (a *assessment) mendsConfig() bool {
-	if !slices.Equal(a.changed, []string{config.Path}) {
-		return false
-	}
-	data, err := fs.ReadFile(a.head, config.Path)
-	if err == nil {
-		_, err = config.Parse(data)
-	}
-	return err == nil || errors.Is(err, fs.ErrNotExist)
+	return slices.Equal(a.changed, []string{config.Path}) && a.brokenConfig() == nil
 }
 
-func (t *task) readRuns(ctx context.Context, a *assessment, facts *gate.Facts) error {
-	runs, err := t.repo.Runs(ctx, a.sha)
-	if err != nil {
-		return err
+// brokenConfig returns what is wrong with the config, if the change touches it.
+func (a *assessment) brokenConfig() error {
+	if !slices.Contains(a.changed, config.Path) {
+		return nil
 	}
-	var current []hub.Run
-	for _, run := range runs {
-		a.memory.Seen = max(a.memory.Seen, run.ID)
-		if run.ID > a.memory.Stale {
-			current = append(current, run)
-		}
-		if a.pull == nil && a.groupBranch == "" {
-			a.groupBranch = run.HeadBranch
-		}
+	data, err := fs.ReadFile(a.head, config.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err == nil {
+		_, err = config.Parse(data)
 	}
-	facts.BaseChanged = len(current) < len(runs)
-	facts.Runs, a.artifacts, a.emptyRun = nil, nil, false
-	selection := gate.Selection{Config: facts.Config, Pull: a.pull, Twins: a.twins}
-	for _, run := range selection.Runs(current) {
-		listed, err := t.repo.Artifacts(ctx, run.ID)
-		if err != nil {
-			return err
-		}
-		artifacts, seen := selection.Artifacts(run, listed)
-		facts.Runs, a.artifacts = append(facts.Runs, seen), append(a.artifacts, artifacts...)
-		a.emptyRun = a.emptyRun || seen.Conclusion == "success" && len(listed) == 0
-	}
-	return nil
+	return err
 }
 
 // withAcceptances returns a copy of the report in which what writers accepted is marked.
-func (t *task) withAcceptances(ctx context.Context, a *assessment, report *checks.Report) (*checks.Report, error) {
+func (t *task) withAcceptances(ctx context.Context, a *assessment, report *checks.Report, since time.Time) (*checks.Report, error) {
 	var pulls []int
 	var err error
 	switch {
@@ -163,7 +151,7 @@ func (t *task) withAcceptances(ctx context.Context, a *assessment, report *check
 	case a.pull != nil:
 		pulls = []int{a.pull.Number}
 	default:
-		if pulls, err = t.groupMembers(ctx, a); err != nil {
+		if pulls, err = t.groupMembers(ctx, a, since); err != nil {
 			return nil, err
 		}
 	}

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,7 +62,10 @@ func (t *task) writeCheck(ctx context.Context, sha string, content hub.CheckCont
 			case same && content.ExternalID == newest.ExternalID:
 				return nil
 			case same:
-				return t.repo.SetExternalID(ctx, newest.ID, content.ExternalID)
+				// A run that will not take the record makes way for one that does.
+				if err := t.repo.SetExternalID(ctx, newest.ID, content.ExternalID); !hub.Refused(err) {
+					return err
+				}
 			case !newest.Completed():
 				return t.repo.UpdateCheck(ctx, newest.ID, content)
 			}
@@ -119,6 +123,8 @@ func (t *task) reportFailure(ctx context.Context, cause error) error {
 			// Most commits that head no pull request are the default branch's, and have no check to fail.
 			return nil
 		}
+		// Without it, the Re-run button would not know the commit for a merge queue's.
+		record.GroupBase = cmp.Or(record.GroupBase, t.job.BaseSHA)
 		if record.Request = ""; t.job.Kind == Rerun {
 			record.Request = marker.Digest(t.job.request())
 		}

@@ -68,7 +68,11 @@ func (t *task) accept(ctx context.Context, pull *hub.Pull) error {
 	if t.answered(comments) {
 		return nil
 	}
-	if slices.ContainsFunc(comments, func(c hub.Comment) bool { return c.ID == t.job.CommentID && t.repo.Edited(ctx, c) }) {
+	if slices.ContainsFunc(comments, func(c hub.Comment) bool {
+		// Timestamps have whole seconds, so a quick edit shows only in the text.
+		now, _ := command.Parse(c.Body)
+		return c.ID == t.job.CommentID && !c.Ours && (now != *given || t.repo.Edited(ctx, c))
+	}) {
 		return t.reply(ctx, finding.Textf("An edited comment accepts nothing. Write %s in a new one.", acceptUsage))
 	}
 	a, err := t.assessOnly(ctx, pull)

@@ -125,6 +125,9 @@ func TestEditedCommentAcceptsNothing(t *testing.T) {
 	pull.EditComment(regretted, fakegithub.Maintainer, "No, wait.")
 	w.answer(pull, "An edited comment accepts nothing")
 
+	pull.EditComment(pull.Comment(fakegithub.Maintainer, accept), fakegithub.Maintainer, "Not in the same second either.")
+	w.answer(pull, "An edited comment accepts nothing")
+
 	pull.Comment(fakegithub.Maintainer, accept)
 	record := w.answer(pull, "was accepted")
 	w.pass(time.Minute)
@@ -175,6 +178,11 @@ func TestApplyFixesSaysWhyItDidNot(t *testing.T) {
 		"push meanwhile": {fakegithub.Maintainer, func(w *world, p *fakegithub.Pull) {
 			w.Before("graphql/createCommitOnBranch", func() { p.Push(files{"README.md": "x"}) })
 		}, []string{"has moved"}},
+		"a plan is gone": {fakegithub.Maintainer, func(_ *world, p *fakegithub.Pull) {
+			run := p.StartRun(fakegithub.RunOptions{Workflow: ".github/workflows/eu.yml"})
+			run.Upload("tfplan-eu", planOf(original, renamed)).Expire()
+			run.Complete("success")
+		}, []string{"must suit every plan"}},
 		"read-only App": {fakegithub.Maintainer, func(w *world, _ *fakegithub.Pull) {
 			w.SetAppPermission("contents", "read")
 			w.restart()
@@ -222,4 +230,12 @@ func TestEverythingElseWorksWithoutContentsWrite(t *testing.T) {
 	planProd(pull, grown)
 	w.expect(pull, "success")
 	w.contains(pull.ReviewComments()[0].Body, "Outdated")
+	if !pull.ReviewComments()[0].Minimized {
+		t.Error("the outdated comment is not folded away")
+	}
+	pull.Push(prod(renamed))
+	planProd(pull, renamed)
+	if w.expect(pull, "failure"); pull.ReviewComments()[0].Minimized {
+		t.Error("the comment of a finding that is back stays folded away")
+	}
 }

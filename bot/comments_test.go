@@ -151,7 +151,7 @@ func TestThousandsOfFindingsStayWithinEveryLimit(t *testing.T) {
 		return findings
 	})
 	pull := w.planned(renamed)
-	w.count("annotations", len(w.expect(pull, "failure", "5000 errors", "more left out").Annotations), 50)
+	w.count("annotations", len(w.expect(pull, "failure", "5000 errors", "more left out", "leave out 4950 more").Annotations), 50)
 	w.answer(pull, "more left out")
 	pull.Push(files{"README.md": "x"})
 	planProd(pull, renamed)

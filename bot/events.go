@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"steadyplan/bot/command"
+	"steadyplan/bot/hub"
 	"steadyplan/bot/marker"
 )
 
@@ -25,7 +27,7 @@ type commitRef struct {
 	HeadSHA        string     `json:"head_sha"`
 	HeadBranch     string     `json:"head_branch"`
 	HeadRepository repository `json:"head_repository"`
-	Event          string
+	Name, Event    string
 	Suite          struct {
 		HeadBranch string `json:"head_branch"`
 	} `json:"check_suite"`
@@ -45,8 +47,9 @@ type event struct {
 	Number      int
 	Before      string
 	PullRequest struct {
-		Number int
-		Head   struct{ SHA string }
+		Number  int
+		Head    struct{ SHA string }
+		Updated time.Time `json:"updated_at"`
 	} `json:"pull_request"`
 	Changes struct {
 		Base *struct{}
@@ -117,7 +120,11 @@ func (e *event) pullRequestJobs() []Job {
 	if !rebased && !slices.Contains([]string{"opened", "reopened", "synchronize", "ready_for_review", "closed"}, e.Action) {
 		return nil
 	}
-	return []Job{{Kind: Review, Pull: cmp.Or(e.PullRequest.Number, e.Number), SHA: e.PullRequest.Head.SHA, Before: e.Before}}
+	job := Job{Kind: Review, Pull: cmp.Or(e.PullRequest.Number, e.Number), SHA: e.PullRequest.Head.SHA, Before: e.Before}
+	if rebased {
+		job.BaseChanged = max(0, e.PullRequest.Updated.Unix())
+	}
+	return []Job{job}
 }
 
 func (e *event) workflowRunJobs() []Job {
@@ -163,6 +170,8 @@ func (e *event) commentJobs() []Job {
 func (e *event) checkRunJobs() []Job {
 	job := Job{SHA: e.CheckRun.HeadSHA, Branch: e.CheckRun.Suite.HeadBranch}
 	switch {
+	case cmp.Or(e.CheckRun.Name, hub.CheckName) != hub.CheckName:
+		return nil
 	case e.Action == "rerequested":
 		job.Kind = Rerun
 	case e.Action == "requested_action" && e.RequestedAction.Identifier == applyFixesButton.Identifier:

@@ -28,6 +28,7 @@ func TestJobsFor(t *testing.T) {
 		{"merge_group", `"action":"destroyed","merge_group":{"head_sha":"b"}`, ""},
 		{"check_run", `"action":"rerequested","check_run":{"head_sha":"b"}`, `"rerun","sha":"b","delivery":"d","sender":"ann"`},
 		{"check_run", `"action":"requested_action","requested_action":{"identifier":"other"},"check_run":{"head_sha":"b"}`, ""},
+		{"check_run", `"action":"rerequested","check_run":{"name":"lint","head_sha":"b"}`, ""},
 		{"check_suite", `"action":"completed","check_suite":{"head_sha":"b"}`, ""},
 		{
 			"issue_comment", `"action":"created","issue":{"number":7,"pull_request":{}},"comment":{"id":9,"body":"/accept 0123456789abcdef why"}`,

@@ -238,3 +238,89 @@ func TestArtifactThatIsListedLateIsFound(t *testing.T) {
 	w.expect(pull, "success")
 	w.count("check runs", len(pull.CheckRuns()), 1)
 }
+
+func TestWorkflowThatHadPlansIsNotForgottenWhenARerunTakesThemAway(t *testing.T) {
+	for conclusion, says := range map[string]string{"failure": "failed, so plans may be missing", "success": "its latest run has none"} {
+		w := newWorld(t)
+		pull := w.planned(grown)
+		risky := pull.StartRun(fakegithub.RunOptions{Workflow: ".github/workflows/dev.yml"})
+		risky.Upload("tfplan-envs-dev", planOf(grown, original))
+		risky.Complete("success")
+		w.expect(pull, "failure", "data-loss")
+		w.restart()
+		risky.RerunAll()
+		w.expect(pull, "in_progress")
+		risky.Complete(conclusion)
+		w.expect(pull, "failure", says)
+	}
+}
+
+func TestGreenCheckNamesTheTerraformThatItDidNotSee(t *testing.T) {
+	for name, c := range map[string]struct {
+		settings string
+		change   files
+		says     string
+	}{
+		"a removed root":        {"", files{"envs/dev/main.tf": fakegithub.Deleted}, "This removes `envs/dev`"},
+		"a removed listed root": {"roots: [envs/*]", files{"envs/dev/main.tf": fakegithub.Deleted}, "This removes `envs/dev`"},
+		"an unlisted folder":    {"roots: [envs/*]", files{"stacks/a/main.tf": "locals {}"}, "The change to `stacks/a` was not checked"},
+		"a broken config":       {"", files{config.Path: "rulez: {}"}, "This change breaks"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			pull := w.open(c.settings, c.change)
+			w.contains(w.expect(pull, "success", c.says).Title, "see the note")
+			planProd(pull, original)
+			w.expect(pull, "success", "1 plan", c.says)
+		})
+	}
+}
+
+func TestRemovedModuleIsNoRemovedRoot(t *testing.T) {
+	w := newWorld(t)
+	repo := w.repo("")
+	repo.Commit("main", files{"envs/prod/tags.tf": `module "tags" { source = "../../modules/tags" }`, "modules/tags/main.tf": "locals {}\n"})
+	pull := repo.OpenPull(fakegithub.PullOptions{Files: files{"envs/prod/tags.tf": fakegithub.Deleted, "modules/tags/main.tf": fakegithub.Deleted}})
+	planProd(pull, original)
+	if summary := w.expect(pull, "success").Summary; strings.Contains(summary, "removes") {
+		t.Error(summary)
+	}
+}
+
+func TestRootThatLosesItsLastResourceIsStillCovered(t *testing.T) {
+	w := newWorld(t)
+	pull := w.open("", files{"envs/prod/main.tf": "provider \"google\" {}\n"})
+	planProd(pull, buckets{})
+	pull.Comment(fakegithub.Maintainer, "/accept "+w.findingID(pull)+" the bucket is empty")
+	w.expect(pull, "success", "`envs/prod`")
+}
+
+func TestTerragruntUnitsEachBringAPlanWhenTheirSourceChanges(t *testing.T) {
+	w := newWorld(t)
+	unit := `terraform { source = "../../modules//store" }`
+	repo := w.NewRepo("example/live", files{
+		config.Path: "roots: [live/*]", "live/eu/terragrunt.hcl": unit, "live/us/terragrunt.hcl": unit, "modules/store/main.tf": original.hcl(),
+	})
+	pull := repo.OpenPull(fakegithub.PullOptions{Files: files{"modules/store/main.tf": grown.hcl()}})
+	run := pull.StartRun(fakegithub.RunOptions{})
+	run.Upload("tfplan-live-eu", planOf(original, grown))
+	run.Complete("success")
+	w.expect(pull, "failure", "No plan covers `live/us`.")
+	run.RerunFailed()
+	run.Upload("tfplan-live-us", planOf(original, grown))
+	run.Complete("success")
+	w.expect(pull, "success")
+}
+
+func TestFailedPlanAndItsLogAreOnePlan(t *testing.T) {
+	w := newWorld(t)
+	pull := w.open("", prod(grown))
+	artifact := files{
+		"plan.json": strings.Replace(planOf(original, grown)["plan.json"], `"complete":true`, `"errored":true`, 1),
+		"plan.log":  "Error: Instance cannot be destroyed\n\n  on main.tf line 1:\n   1: resource \"google_storage_bucket\" \"logs\" {\n\nIt has prevent_destroy set.\n",
+	}
+	run := pull.StartRun(fakegithub.RunOptions{})
+	run.Upload("tfplan-envs-prod", artifact)
+	run.Complete("failure")
+	w.expect(pull, "failure", "1 error in 1 plan", "Instance cannot be destroyed")
+}

@@ -37,7 +37,7 @@ func (t *task) writeLineComments(ctx context.Context, a *assessment) error {
 	if len(a.report.Findings) == 0 && !a.verdict.Complete {
 		return nil
 	}
-	threads := map[bool][]int64{}
+	threads := map[bool][]hub.Comment{}
 	err := t.clock.Retry(ctx, func() error {
 		existing, err := t.repo.LineComments(ctx, a.pull.Number)
 		if err != nil {
@@ -49,9 +49,9 @@ func (t *task) writeLineComments(ctx context.Context, a *assessment) error {
 		}
 		for _, edit := range edits {
 			if edit.retires || edit.revives {
-				threads[edit.retires] = append(threads[edit.retires], edit.id)
+				threads[edit.retires] = append(threads[edit.retires], edit.comment)
 			}
-			if err := t.unlessRefused("an edit", t.repo.EditLineComment(ctx, edit.id, edit.body)); err != nil {
+			if err := t.unlessRefused("an edit", t.repo.EditLineComment(ctx, edit.comment.ID, edit.body)); err != nil {
 				return err
 			}
 		}
@@ -61,8 +61,12 @@ func (t *task) writeLineComments(ctx context.Context, a *assessment) error {
 		return t.repo.PostReview(ctx, a.pull.Number, a.sha, "steadyplan has findings on these lines. Its comment has the whole report.", fresh)
 	})
 	for resolved, comments := range threads {
-		// The edit has said it all; folding the thread away is a courtesy that needs contents: write.
-		if err := t.repo.SetResolved(ctx, a.pull.Number, comments, resolved); err != nil {
+		// The edit has said it all; folding the thread away is a courtesy. Resolving needs contents: write.
+		err := t.repo.SetResolved(ctx, a.pull.Number, comments, resolved)
+		if err != nil || !resolved {
+			err = t.repo.SetMinimized(ctx, comments, resolved)
+		}
+		if err != nil {
 			t.log.Debug("left threads as they were", "error", err)
 		}
 	}
@@ -70,7 +74,7 @@ func (t *task) writeLineComments(ctx context.Context, a *assessment) error {
 }
 
 type commentEdit struct {
-	id               int64
+	comment          hub.Comment
 	body             string
 	retires, revives bool
 }
@@ -111,7 +115,7 @@ func (a *assessment) planLineComments(existing []hub.Comment) (edits []commentEd
 			body = mark.String() + "**Outdated:** the latest plans no longer have this finding.\n\n> " + summary + "\n"
 		}
 		if !sameText(comment.Body, body) {
-			edits = append(edits, commentEdit{comment.ID, body, mark.Retired && !wasRetired, wasRetired && !mark.Retired})
+			edits = append(edits, commentEdit{comment, body, mark.Retired && !wasRetired, wasRetired && !mark.Retired})
 		}
 		if !mark.Retired {
 			room--

@@ -55,8 +55,11 @@ type Job struct {
 	CommentID int64            `json:"comment_id,omitempty"`
 	Command   *command.Command `json:"command,omitempty"`
 
-	// Due is the end of the wait that a follow-up is for, in Unix seconds.
-	Due int64 `json:"due,omitempty"`
+	// BaseChanged is when the pull request got another base branch, in Unix seconds.
+	BaseChanged int64 `json:"base_changed,omitempty"`
+	// Since and Due are the start and end of the wait that a follow-up is for, so that it ends even if its record is lost.
+	Since int64 `json:"since,omitempty"`
+	Due   int64 `json:"due,omitempty"`
 }
 
 // FollowUp is a job to queue before the one that returned it counts as done. Running it early does no harm.
@@ -79,7 +82,7 @@ func (j Job) Group() string {
 func (j Job) MergeKey() string {
 	switch j.Kind {
 	case Review, Locate, ReviewGroup:
-		return fmt.Sprintf("%s/%s/%s/%s/%s:%s/%s/%d", j.Group(), j.Kind, j.SHA, j.Before, j.HeadOwner, j.Branch, j.BaseSHA, j.Due)
+		return fmt.Sprintf("%s/%s/%s/%s/%s:%s/%s/%d/%d", j.Group(), j.Kind, j.SHA, j.Before, j.HeadOwner, j.Branch, j.BaseSHA, j.BaseChanged, j.Due)
 	default:
 		return ""
 	}

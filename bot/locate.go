@@ -11,7 +11,7 @@ import (
 // locate finds what an event that names only a commit is about, and passes the job on.
 func (t *task) locate(ctx context.Context) error {
 	job := t.job
-	if job.Kind == Locate && job.HeadOwner != "" && job.Branch != "" {
+	if job.Kind == Locate && job.HeadOwner != "" && job.Branch != "" && !queueBranch.MatchString(job.Branch) {
 		pulls, err := t.repo.OpenPulls(ctx, job.HeadOwner+":"+job.Branch)
 		for _, pull := range pulls {
 			if pull.Head.SHA == job.SHA {
@@ -24,7 +24,7 @@ func (t *task) locate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if job.Kind == Rerun && record.GroupBase != "" {
+	if job.Kind != ApplyFixes && record.GroupBase != "" {
 		return t.reviewGroup(ctx)
 	}
 	if job.Kind == ApplyFixes && len(record.Pulls) > 0 {
@@ -49,8 +49,11 @@ func (t *task) locate(ctx context.Context) error {
 // pullsHeadedBy returns the open pull requests that the commit heads, but for one. GitHub does not list those from
 // forks, which the check's record does.
 func (t *task) pullsHeadedBy(ctx context.Context, sha string, record marker.Check, except int) ([]*hub.Pull, error) {
-	// The list only makes us know sooner: each pull request's own review puts it on the record.
 	listed, err := t.repo.PullsWith(ctx, sha)
+	if err != nil && !hub.Limited(err) {
+		listed, err = t.repo.OpenPulls(ctx, "")
+	}
+	// The list only makes us know sooner: each pull request's own review puts it on the record.
 	if hub.Limited(err) {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"steadyplan/bot"
 	"steadyplan/bot/fakegithub"
 )
 
@@ -177,4 +178,69 @@ func TestEnterpriseServer(t *testing.T) {
 	if !strings.Contains(pull.Files()["envs/prod/main.tf"], "moved {") {
 		t.Error("no fix was committed")
 	}
+}
+
+func TestBaseThatChangedUnseenVoidsTheEarlierPlans(t *testing.T) {
+	w := newWorld(t)
+	pull := w.planned(grown)
+	w.nanos.Add(int64(time.Minute))
+	pull.Repo.Commit("release", files{"NOTES.md": "1.0"})
+	pull.SetBase("release")
+	w.expect(pull, "in_progress", "The base branch changed")
+	planProd(pull, grown)
+	w.expect(pull, "success")
+}
+
+func TestPushThatGitHubShowsLateGetsItsCheck(t *testing.T) {
+	w := newWorld(t)
+	pull := w.open("", files{"README.md": "x"})
+	w.settle()
+	w.enqueue(bot.Job{
+		Version: bot.JobVersion, Kind: bot.Review, Installation: w.App().InstallationID,
+		Owner: "example", Repository: "shop", Pull: pull.Number, Before: pull.Head(),
+	}, 0)
+	w.settle()
+	pull.Push(files{"README.md": "y"})
+	w.TakeEvents()
+	w.pass(time.Minute)
+	w.expect(pull, "success")
+}
+
+func TestMergeGroupHonoursAPullThatMergedWhileItWaited(t *testing.T) {
+	for merged, want := range map[time.Duration]string{time.Minute: "success", -time.Minute: "failure"} {
+		w := newWorld(t)
+		first := w.planned(replaced)
+		first.Comment(fakegithub.Maintainer, "/accept "+w.findingID(first)+" the bucket is empty")
+		second := first.Repo.OpenPull(fakegithub.PullOptions{Files: files{"envs/prod/notes.tf": "locals {}\n"}})
+		ahead, behind := first.Enqueue(), second.Enqueue()
+		planProd(ahead, replaced)
+		w.settle()
+		w.nanos.Add(int64(merged))
+		first.Merge()
+		ahead.Dequeue()
+		planProd(behind, replaced)
+		w.expect(behind, want)
+	}
+}
+
+func TestMergeGroupMayBePlannedOnPush(t *testing.T) {
+	w := newWorld(t)
+	group := w.open("", prod(grown)).Enqueue()
+	w.settle()
+	run := group.StartRun(fakegithub.RunOptions{Event: "push"})
+	run.Upload("tfplan-envs-prod", planOf(original, grown))
+	run.Complete("success")
+	w.expect(group, "success")
+}
+
+func TestMergeGroupWhoseReviewFailedCanBeRerun(t *testing.T) {
+	w := newWorld(t)
+	pull := w.open("", files{"README.md": "x"})
+	w.settle()
+	w.without("git/get-tree")
+	group := pull.Enqueue()
+	check := w.expect(group, "failure", "gave up")
+	w.ClearFaults()
+	check.Rerun(fakegithub.Maintainer)
+	w.expect(group, "success")
 }

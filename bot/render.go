@@ -16,8 +16,8 @@ import (
 
 const (
 	// reportBudget leaves room under GitHub's 65,535 bytes for marks and for the lines around a report.
-	reportBudget   = 63_000
-	mostWaitsBytes = 6000
+	reportBudget  = 63_000
+	mostListBytes = 6000
 	// mostAnnotations is what one request takes. With them all in the request that concludes a run, no retry repeats any.
 	mostAnnotations = 50
 	timeFormat      = "2006-01-02 15:04 UTC"
@@ -34,6 +34,7 @@ var (
 func (a *assessment) shown() *checks.Report {
 	report := *a.report
 	report.Problems = slices.Concat(report.Problems, a.verdict.Problems)
+	report.Notes = slices.Concat(a.verdict.Notes, report.Notes)
 	return &report
 }
 
@@ -41,6 +42,8 @@ func (a *assessment) title() string {
 	switch report := a.shown(); {
 	case a.verdict.State == gate.Waiting:
 		return "Waiting for plans"
+	case len(report.Plans)+len(report.Problems) == 0 && len(report.Notes) > 0:
+		return "No plan is needed, but see the note"
 	case len(report.Plans)+len(report.Problems) == 0:
 		return "No plan is needed"
 	default:
@@ -50,13 +53,8 @@ func (a *assessment) title() string {
 
 // markdown is the text of both the check and the comment.
 func (a *assessment) markdown() string {
-	var waits string
+	waits := lines(a.verdict.Waits, "- %s\n")
 	if len(a.verdict.Waits) > 0 {
-		for _, wait := range a.verdict.Waits {
-			if line := "- " + templates.Inline(wait) + "\n"; len(waits)+len(line) <= mostWaitsBytes {
-				waits += line
-			}
-		}
 		waits += "\nThe wait ends at " + a.verdict.Deadline.UTC().Format(timeFormat) + ".\n\n"
 	}
 	text := "### steadyplan: " + a.title() + "\n\n"
@@ -64,13 +62,24 @@ func (a *assessment) markdown() string {
 	case len(report.Findings)+len(report.Problems) > 0 || waits == "" && len(report.Plans) > 0:
 		text = templates.Markdown(report, templates.Options{Budget: reportBudget - len(waits), Link: a.link, Commands: a.pull != nil}) + "\n"
 	case waits == "":
-		text += "Nothing changed that calls for a Terraform plan. A plan that arrives anyway is still reviewed.\n\n"
+		text += lines(report.Notes, "> %s\n\n") + "Nothing changed that calls for a Terraform plan. A plan that arrives anyway is still reviewed.\n\n"
 	}
 	footer := "Commit " + short(a.sha) + "."
 	if made := a.plansMade(); made != "" {
 		footer += " The plans were made " + made + "."
 	}
 	return text + waits + "<sub>" + footer + "</sub>\n"
+}
+
+// lines formats as many of the texts as fit.
+func lines(texts []finding.Text, format string) string {
+	var all string
+	for _, text := range texts {
+		if line := fmt.Sprintf(format, templates.Inline(text)); len(all)+len(line) <= mostListBytes {
+			all += line
+		}
+	}
+	return all
 }
 
 func short(sha string) string { return sha[:min(len(sha), 7)] }
@@ -124,16 +133,19 @@ func (a *assessment) checkContent(pulls int) hub.CheckContent {
 	if content.Conclusion == "" {
 		return content
 	}
-	const mostMessageBytes = 4000
-	for _, f := range a.report.Findings {
-		if f.File != "" && f.Line > 0 && f.Accepted == nil && len(content.Output.Annotations) < mostAnnotations {
-			content.Output.Annotations = append(content.Output.Annotations, hub.Annotation{
-				Path: f.File, StartLine: f.Line, EndLine: f.Line, Level: levels[f.Severity], Title: f.Rule + " " + f.ID,
-				Message: templates.Truncate(templates.Plain(f.Message()), mostMessageBytes),
-			})
-		}
+	located := slices.DeleteFunc(slices.Clone(a.report.Findings), func(f finding.Finding) bool { return f.File == "" || f.Line <= 0 || f.Accepted != nil })
+	if len(located) > mostAnnotations {
+		content.Output.Summary += fmt.Sprintf("\nAnnotations mark the first %d findings, errors first, and leave out %d more.\n", mostAnnotations, len(located)-mostAnnotations)
+		located = located[:mostAnnotations]
 	}
-	if a.pull != nil && !a.pull.FromFork() && len(a.verdict.Waits) == 0 && len(a.fixes()) > 0 {
+	const mostMessageBytes = 4000
+	for _, f := range located {
+		content.Output.Annotations = append(content.Output.Annotations, hub.Annotation{
+			Path: f.File, StartLine: f.Line, EndLine: f.Line, Level: levels[f.Severity], Title: f.Rule + " " + f.ID,
+			Message: templates.Truncate(templates.Plain(f.Message()), mostMessageBytes),
+		})
+	}
+	if a.pull != nil && !a.pull.FromFork() && !a.lacksPlans() && len(a.fixes()) > 0 {
 		content.Actions = []hub.Action{applyFixesButton}
 	}
 	return content

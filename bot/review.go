@@ -11,8 +11,12 @@ import (
 	"steadyplan/bot/marker"
 )
 
-// lookInterval is how often a wait looks again, in case a webhook was lost.
-const lookInterval = 5 * time.Minute
+const (
+	// lookInterval is how often a wait looks again, in case a webhook was lost.
+	lookInterval = 5 * time.Minute
+	// pushLag is how long GitHub may go on showing the head that a push has replaced.
+	pushLag = 15 * time.Second
+)
 
 // reviewPull brings a pull request's check and comments up to date.
 func (t *task) reviewPull(ctx context.Context) error {
@@ -22,6 +26,11 @@ func (t *task) reviewPull(ctx context.Context) error {
 	}
 	former := []string{t.job.Before, t.job.SHA, pull.Head.SHA}
 	t.head = pull.Head.SHA
+	if pull.Head.SHA == t.job.Before {
+		// If the push starts no run, no other event would bring the new head its check.
+		again := t.job.about(Review, pull.Number, t.job.SHA)
+		t.followUps = append(t.followUps, FollowUp{Job: again, Delay: pushLag})
+	}
 	if pull.Open() {
 		former = slices.DeleteFunc(former, func(sha string) bool { return sha == pull.Head.SHA })
 		err = t.onCommit(ctx, pull.Head.SHA, func(record marker.Check) error { return t.reviewHead(ctx, pull, record) })
@@ -64,6 +73,9 @@ func (t *task) assessCommit(ctx context.Context, pull *hub.Pull, record marker.C
 		return nil, record, err
 	}
 	pulls = append(pulls, pull)
+	if record.Shown == "" && t.job.SHA == pull.Head.SHA {
+		record.Since = t.job.Since
+	}
 	if record.Since == 0 {
 		record.Since = t.clock.Now().Unix()
 	}
@@ -100,7 +112,7 @@ func remember(record *marker.Check, pull *hub.Pull, now time.Time) marker.Pull {
 			continue
 		}
 		if known.Base != base {
-			known.Base, known.Stale, record.Since = base, known.Seen, now.Unix()
+			known.Base, known.Stale, known.Planners, record.Since = base, known.Seen, nil, now.Unix()
 		}
 		return known
 	}
@@ -134,7 +146,7 @@ func (t *task) writeVerdict(ctx context.Context, all []*assessment, record marke
 		}
 	}
 	if waiting {
-		again.Due = due.Add(time.Second - 1).Unix()
+		again.Since, again.Due = record.Since, due.Add(time.Second-1).Unix()
 		t.followUps = append(t.followUps, FollowUp{Job: again, Delay: max(0, time.Unix(again.Due, 0).Sub(now))})
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,11 +26,13 @@ type files = fakegithub.Files
 // world is a fake GitHub, a bot, a clock that moves only when told, and the least queue that can drive them.
 type world struct {
 	*fakegithub.Server
-	t     testing.TB
-	bot   *bot.Bot
-	rules []*rule.Rule
-	nanos atomic.Int64
-	queue []queued
+	t         testing.TB
+	bot       *bot.Bot
+	rules     []*rule.Rule
+	transport http.RoundTripper
+	absent    fields
+	nanos     atomic.Int64
+	queue     []queued
 }
 
 type queued struct {
@@ -57,7 +60,7 @@ func (w *world) now() time.Time { return time.Unix(0, w.nanos.Load()) }
 func (w *world) restart() {
 	var err error
 	w.bot, err = bot.New(bot.Options{
-		AppID: w.App().ID, PrivateKey: w.App().PrivateKey, APIURL: w.APIURL, Now: w.now, Rules: w.rules,
+		AppID: w.App().ID, PrivateKey: w.App().PrivateKey, APIURL: w.APIURL, Now: w.now, Rules: w.rules, Transport: w.transport,
 		Sleep: func(context.Context, time.Duration) error { return nil },
 	})
 	if err != nil {
@@ -67,7 +70,7 @@ func (w *world) restart() {
 
 func (w *world) deliver(events ...fakegithub.Event) {
 	for _, event := range events {
-		jobs, err := bot.JobsFor(event.Name, event.GUID, event.Body)
+		jobs, err := bot.JobsFor(event.Name, event.GUID, w.absent.strip(event.Body))
 		if err != nil {
 			w.t.Fatal(err)
 		}

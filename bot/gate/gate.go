@@ -34,7 +34,7 @@ type Facts struct {
 	Since  time.Time
 	Config config.Config
 	Runs   []Run
-	Needs  []Need
+	Scope
 	// Report covers the plans that have arrived. Its Problems include those that could not be read.
 	Report *checks.Report
 	Circumstances
@@ -43,8 +43,10 @@ type Facts struct {
 // Run is a workflow run that counts for the change.
 type Run struct {
 	Name string
-	// Plans is set for a run that is known to plan: its workflow is listed, or it has a matching artifact.
+	// Plans is set for a run that is known to plan: its workflow is listed, or it has or had a matching artifact.
 	Plans bool
+	// Lost is set when the workflow had plans for this commit, and this run has none.
+	Lost bool
 	// Conclusion is empty until the run has ended.
 	Conclusion string
 	Started    time.Time
@@ -68,10 +70,12 @@ type Verdict struct {
 	State State
 	// Problems say what the report could not cover, and what to do next.
 	Problems []finding.Text
+	// Notes name the Terraform that changed and that no plan is asked for.
+	Notes []finding.Text
 	// Waits say what is still to come, until Deadline at the latest. A change can fail while it has some.
 	Waits    []finding.Text
 	Deadline time.Time
-	// Uncovered is set when the runs have ended and a plan is missing.
+	// Uncovered is set when a plan is missing that should be there by now.
 	Uncovered bool
 	// Complete is set when every plan is in and was checked, so that a finding that is absent is really gone.
 	Complete bool
@@ -79,16 +83,16 @@ type Verdict struct {
 
 // Decide gives the verdict.
 func Decide(facts Facts) Verdict {
-	var verdict Verdict
-	unmet := slices.DeleteFunc(slices.Clone(facts.Needs), func(need Need) bool {
-		return slices.ContainsFunc(facts.Report.Plans, func(p checks.PlanSummary) bool { return p.Incomplete == "" && need.metBy(p) })
-	})
+	verdict := Verdict{Notes: facts.exemptions()}
+	unmet := facts.unmet(facts.Needs)
 	planFailed := slices.ContainsFunc(facts.Report.Plans, func(p checks.PlanSummary) bool { return p.Failed })
 	var awaited []Run
 	for _, run := range facts.Runs {
 		// A failed plan is the better account of why its run failed.
 		if explained := planFailed && run.Conclusion == "failure"; run.Plans && run.failed() && !explained {
 			verdict.Problems = append(verdict.Problems, runFailed(run))
+		} else if run.Lost && !run.pending() && !run.failed() {
+			verdict.Problems, verdict.Uncovered = append(verdict.Problems, plansLost(run)), true
 		}
 		if run.pending() && (run.Plans || len(unmet) > 0) {
 			awaited = append(awaited, run)
@@ -123,6 +127,12 @@ func Decide(facts Facts) Verdict {
 		verdict.State = Tolerated
 	}
 	return verdict
+}
+
+func (f Facts) unmet(needs []Need) []Need {
+	return slices.DeleteFunc(slices.Clone(needs), func(need Need) bool {
+		return slices.ContainsFunc(f.Report.Plans, func(p checks.PlanSummary) bool { return p.Incomplete == "" && need.metBy(p) })
+	})
 }
 
 // waitingSince starts the wait anew with each run or re-run.

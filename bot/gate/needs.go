@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"steadyplan/checks"
 	"steadyplan/checks/source"
@@ -37,12 +36,14 @@ const (
 	Root
 	// Beneath is met by a plan made in the folder or below it.
 	Beneath
+	// Anywhere is met by any plan whose root is known.
+	Anywhere
 )
 
 func (n Need) metBy(p checks.PlanSummary) bool {
-	return p.Root != "" && slices.ContainsFunc(n.Folders, func(folder string) bool {
+	return p.Root != "" && (n.Reach == Anywhere || slices.ContainsFunc(n.Folders, func(folder string) bool {
 		return folder == p.Root || n.Reach == Used && slices.Contains(p.Folders, folder) || n.Reach == Beneath && within(p.Root, folder)
-	})
+	}))
 }
 
 func within(name, folder string) bool {
@@ -69,131 +70,64 @@ func Real(tree Tree, folders ...string) []string {
 	return resolved
 }
 
-// Needs returns what must be planned when these paths have changed. Roots are the config's patterns, if it has any.
-func Needs(tree Tree, changed, roots []string) []Need {
+// Scope is what a change must have planned, and the Terraform in it that no plan is asked for.
+type Scope struct {
+	Needs []Need
+	// Removed are the folders whose configuration is gone, so that they cannot be planned.
+	Removed []string
+	// Unlisted are the changes that none of the config's roots reaches.
+	Unlisted []Need
+}
+
+// ScopeOf returns what follows when these paths have changed. Roots are the config's patterns, if it has any.
+func ScopeOf(tree Tree, changed, roots []string) Scope {
 	l := newLayout(tree)
-	byPath := map[string]Need{}
+	byPath, removed := map[string]Need{}, map[string]bool{}
 	for _, name := range l.withAliases(changed) {
-		if need, ok := l.needOf(name, len(roots) > 0); ok {
+		if need, ok := l.needOf(name); ok {
 			byPath[need.Path] = need
+		} else if dir := path.Dir(name); l.removes(name) && (len(roots) == 0 || matchesAny(roots, dir)) {
+			removed[dir] = true
 		}
 	}
-	var needs []Need
+	scope := Scope{Removed: slices.Sorted(maps.Keys(removed))}
 	for _, name := range slices.Sorted(maps.Keys(byPath)) {
-		needs = append(needs, byPath[name])
+		scope.Needs = append(scope.Needs, byPath[name])
 	}
-	if len(roots) == 0 || len(needs) == 0 {
-		return needs
+	if len(roots) > 0 && len(scope.Needs) > 0 {
+		scope.Needs, scope.Unlisted = l.byRoot(scope.Needs, roots)
 	}
-	var due []Need
+	return scope
+}
+
+// byRoot asks for a plan of each listed root that a need reaches.
+func (l *layout) byRoot(needs []Need, roots []string) (due, unlisted []Need) {
+	// A file that belongs to no folder may be any root's, so it cannot be asked of each.
+	for _, need := range needs {
+		if need.Reach == Anywhere {
+			due = append(due, need)
+		}
+	}
+	needs = slices.DeleteFunc(needs, func(need Need) bool { return need.Reach == Anywhere })
+	unlisted = slices.Clone(needs)
 	for _, dir := range slices.Sorted(maps.Keys(l.plannable)) {
 		if !matchesAny(roots, dir) {
 			continue
 		}
-		would := checks.PlanSummary{Root: dir, Folders: Real(tree, l.repo.Uses(dir)...)}
-		if slices.ContainsFunc(needs, func(need Need) bool { return need.metBy(would) }) {
+		would := checks.PlanSummary{Root: dir, Folders: Real(l.tree, l.repo.Uses(dir)...)}
+		if met := func(need Need) bool { return need.metBy(would) }; slices.ContainsFunc(needs, met) {
 			due = append(due, Need{Path: dir, Folders: []string{dir}, Reach: Root})
+			unlisted = slices.DeleteFunc(unlisted, met)
 		}
 	}
-	return due
+	return due, unlisted
 }
 
-// layout knows where the Terraform is. It parses no file until a question needs that.
-type layout struct {
-	tree Tree
-	repo *source.Repo
-	// plannable are the folders with configuration of their own, and units those with a terragrunt.hcl.
-	plannable map[string]bool
-	units     []string
-	reads     func() map[string][]string
-}
-
-func newLayout(tree Tree) *layout {
-	l := &layout{tree: tree, repo: source.NewRepo(tree), plannable: map[string]bool{}}
-	linked := map[string]bool{}
-	for _, target := range tree.Links() {
-		linked[target] = true
-	}
-	dirs := l.repo.Dirs()
-	for _, name := range tree.Files() {
-		dir := path.Dir(name)
-		// A folder that only holds files for others to link to is never planned, but one with a lock file has been.
-		own := source.IsConfig(name) && !linked[name] || path.Base(name) == lockFile
-		if _, known := slices.BinarySearch(dirs, dir); known && own {
-			l.plannable[dir] = true
-		} else if path.Base(name) == terragruntFile {
-			l.plannable[dir], l.units = true, append(l.units, dir)
-		}
-	}
-	l.reads = sync.OnceValue(func() map[string][]string {
-		reads := map[string][]string{}
-		for _, dir := range dirs {
-			reads[dir] = l.repo.Reads(dir)
-		}
-		return reads
+// ForgetModules drops the removed folders that were called as modules before the change: they had no state of their own.
+func (s *Scope) ForgetModules(base fs.FS) {
+	before := source.NewRepo(base)
+	s.Removed = slices.DeleteFunc(s.Removed, func(dir string) bool {
+		_, wasThere := slices.BinarySearch(before.Dirs(), dir)
+		return len(before.Callers(dir)) > 0 || !wasThere && before.File(path.Join(dir, terragruntFile)) == nil
 	})
-	return l
-}
-
-// withAliases adds the other names that links give to the paths.
-func (l *layout) withAliases(changed []string) []string {
-	all := slices.Clone(changed)
-	for link, target := range l.tree.Links() {
-		for _, name := range changed {
-			if target != "." && within(name, target) {
-				all = append(all, link+name[len(target):])
-			}
-		}
-	}
-	return all
-}
-
-func (l *layout) needOf(name string, rootsListed bool) (Need, bool) {
-	dir, base := Real(l.tree, path.Dir(name))[0], path.Base(name)
-	folder := Need{Path: dir, Folders: []string{dir}}
-	switch {
-	case source.IsConfig(name):
-		// A folder that is gone cannot be planned, but a root that still calls it can.
-		return folder, l.plannable[dir] || len(l.repo.Callers(dir)) > 0
-	case base == lockFile:
-		return folder, l.plannable[dir]
-	case source.IsVarFile(name):
-		return l.needOfVarFile(name, dir, rootsListed)
-	case path.Ext(name) == ".hcl" && !strings.HasPrefix(base, "."):
-		if slices.ContainsFunc(l.units, func(unit string) bool { return unit != dir && within(unit, dir) }) {
-			return Need{Path: name, Folders: []string{dir}, Reach: Beneath}, true
-		}
-		if slices.Contains(l.units, dir) {
-			return folder, true
-		}
-	}
-	readers := l.readers(name)
-	return Need{Path: name, Folders: readers}, len(readers) > 0
-}
-
-// needOfVarFile gives the file to the nearest folder above it that can be planned, or else to any plan at all.
-func (l *layout) needOfVarFile(name, dir string, rootsListed bool) (Need, bool) {
-	if _, err := fs.Stat(l.tree, name); err != nil && !l.plannable[dir] {
-		return Need{}, false
-	}
-	for ; !l.plannable[dir]; dir = path.Dir(dir) {
-		if dir == "." {
-			return Need{Path: name, Folders: []string{dir}, Reach: Beneath}, !rootsListed
-		}
-	}
-	return Need{Path: dir, Folders: []string{dir}}, true
-}
-
-// readers returns the folders whose plans read the path: as a data file, or as the link or submodule that holds a module.
-func (l *layout) readers(name string) []string {
-	var readers []string
-	for _, dir := range l.repo.Dirs() {
-		if matchesAny(l.reads()[dir], name) || slices.ContainsFunc(l.repo.Module(dir).Blocks("module"), func(call *source.Block) bool {
-			target, local := call.LocalSource()
-			return local && within(target, name)
-		}) {
-			readers = append(readers, dir)
-		}
-	}
-	return readers
 }

@@ -36,16 +36,22 @@ func TestNeeds(t *testing.T) {
 			}
 			module "old" { source = "../../modules/deleted" }
 			module "vendored" { source = "../../vendor/lib/x" }`,
-		"envs/prod/vars/eu.tfvars":       "",
-		"envs/dev/main.tofu":             `module "dns" { source = "./lib/dns" }`,
-		"envs/dev/providers.tf":          "",
-		"shared/providers.tf":            "",
-		"modules/net/main.tf":            `locals { rules = file(var.rules) }`,
-		"modules/dns/main.tf.json":       "{}",
-		"examples/basic/main.tf":         "",
-		"vars/loose.tfvars":              "",
-		"live/root.hcl":                  "",
-		"live/eu/terragrunt.hcl":         "",
+		"envs/prod/vars/eu.tfvars": "",
+		"envs/dev/main.tofu":       `module "dns" { source = "./lib/dns" }`,
+		"envs/dev/providers.tf":    "",
+		"shared/providers.tf":      "",
+		"modules/net/main.tf":      `locals { rules = file(var.rules) }`,
+		"modules/dns/main.tf.json": "{}",
+		"examples/basic/main.tf":   "",
+		"vars/loose.tfvars":        "",
+		"live/root.hcl":            `locals { region = yamldecode(file(find_in_parent_folders("region.yaml"))) }`,
+		"live/eu/terragrunt.hcl": `
+			terraform { source = "../../modules//db" }
+			include "db" { path = "${get_repo_root()}/common/db.hcl" }`,
+		"live/us/terragrunt.hcl":         "",
+		"live/us/region.yaml":            "",
+		"common/db.hcl":                  `inputs = yamldecode(file("${get_repo_root()}/data/sizes.yaml"))`,
+		"modules/db/main.tf":             "",
 		"images/web.pkr.hcl":             "",
 		"app/.terraform/modules/main.tf": "",
 	} {
@@ -62,9 +68,13 @@ func TestNeeds(t *testing.T) {
 		"vendor/lib":                     {"vendor/lib", "envs/prod"},
 		"shared/providers.tf":            {"envs/dev", "envs/dev"},
 		"examples/basic/main.tf":         {"examples/basic", ""},
-		"vars/loose.tfvars":              {"vars/loose.tfvars", ""},
+		"vars/loose.tfvars":              {"vars/loose.tfvars", "vars/loose.tfvars"},
 		"live/eu/terragrunt.hcl":         {"live/eu", "live/eu"},
-		"live/root.hcl":                  {"live/root.hcl", "live/eu"},
+		"live/root.hcl":                  {"live/root.hcl", "live/eu live/us"},
+		"modules/db/main.tf":             {"modules/db", "live/eu"},
+		"common/db.hcl":                  {"common/db.hcl", "live/eu"},
+		"data/sizes.yaml":                {"data/sizes.yaml", "live/eu"},
+		"live/us/region.yaml":            {"live/us/region.yaml", "live/us"},
 		"envs/deleted/main.tf":           {},
 		"envs/deleted/terraform.tfvars":  {},
 		"envs/prod/README.md":            {},
@@ -74,7 +84,7 @@ func TestNeeds(t *testing.T) {
 	} {
 		for i, roots := range [][]string{nil, {"envs/*", "live/*"}} {
 			var paths []string
-			for _, need := range Needs(repo, []string{changed}, roots) {
+			for _, need := range ScopeOf(repo, []string{changed}, roots).Needs {
 				paths = append(paths, need.Path)
 			}
 			if got := strings.Join(paths, " "); got != want[i] {

@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"steadyplan/bot/hub"
+	"steadyplan/bot/marker"
 	"steadyplan/checks/config"
 )
 
@@ -21,6 +22,14 @@ type Selection struct {
 	Pull *hub.Pull
 	// Twins counts the other open pull requests from the same branch, whose runs GitHub does not tell apart.
 	Twins int
+	// Planners are the workflows that have had a plan for the commit. A re-run takes a run's artifacts away.
+	Planners []string
+}
+
+// Workflow returns a short name that the runs of one workflow share.
+func Workflow(run hub.Run) string {
+	const length = 8
+	return marker.Digest(fmt.Sprint(run.WorkflowID, cmp.Or(workflowFile(run), run.Name)))[:length]
 }
 
 // Runs returns each workflow's run that counts, in a fixed order.
@@ -28,13 +37,11 @@ func (s Selection) Runs(all []hub.Run) []hub.Run {
 	byWorkflow := map[string][]hub.Run{}
 	for _, run := range all {
 		if s.eligible(run) {
-			key := fmt.Sprint(run.WorkflowID, workflowFile(run))
-			byWorkflow[key] = append(byWorkflow[key], run)
+			byWorkflow[Workflow(run)] = append(byWorkflow[Workflow(run)], run)
 		}
 	}
 	var chosen []hub.Run
-	for _, key := range slices.Sorted(maps.Keys(byWorkflow)) {
-		runs := byWorkflow[key]
+	for _, runs := range byWorkflow {
 		slices.SortFunc(runs, func(a, b hub.Run) int { return cmp.Or(slices.Compare(s.fit(b), s.fit(a)), cmp.Compare(b.ID, a.ID)) })
 		for i, run := range runs {
 			if i == 0 || i <= s.Twins && !s.namesOnlyThisPull(run) && slices.Equal(s.fit(run), s.fit(runs[0])) {
@@ -42,11 +49,14 @@ func (s Selection) Runs(all []hub.Run) []hub.Run {
 			}
 		}
 	}
+	slices.SortFunc(chosen, func(a, b hub.Run) int {
+		return cmp.Or(cmp.Compare(a.WorkflowID, b.WorkflowID), cmp.Compare(b.ID, a.ID))
+	})
 	return chosen
 }
 
 func (s Selection) eligible(run hub.Run) bool {
-	listed := len(s.Config.Workflows) > 0
+	listed := s.listed(run)
 	if listed && !matchesAny(s.Config.Workflows, workflowFile(run)) && !matchesAny(s.Config.Workflows, path.Base(workflowFile(run))) {
 		return false
 	}
@@ -65,6 +75,9 @@ func (s Selection) eligible(run hub.Run) bool {
 	// Anybody can push the same commit to a fork, and so start a run of it here.
 	return s.Pull == nil || run.HeadRepository.ID == 0 || s.Pull.Head.Repo.ID == 0 || run.HeadRepository.ID == s.Pull.Head.Repo.ID
 }
+
+// listed reports whether the config's list decides on the run. One that GitHub gives no path for goes by its artifacts.
+func (s Selection) listed(run hub.Run) bool { return len(s.Config.Workflows) > 0 && run.Path != "" }
 
 // fit ranks the runs of one workflow. The newest is not always the best: it may be a push's, or one that skipped every job.
 func (s Selection) fit(run hub.Run) []int {
@@ -102,7 +115,11 @@ func (s Selection) Artifacts(run hub.Run, all []hub.Artifact) ([]hub.Artifact, R
 			newest[artifact.Name] = artifact
 		}
 	}
-	seen := Run{Name: cmp.Or(run.Name, workflowFile(run), "a workflow"), Plans: len(newest)+len(s.Config.Workflows) > 0, Started: run.Started}
+	seen := Run{Name: cmp.Or(run.Name, workflowFile(run), "a workflow"), Started: cmp.Or(run.Started, run.Created)}
+	planned := slices.Contains(s.Planners, Workflow(run))
+	seen.Plans = len(newest) > 0 || planned || s.listed(run)
+	// A twin's run may have had nothing to plan.
+	seen.Lost = len(newest) == 0 && planned && s.Twins == 0
 	if run.Status == "completed" || run.Status == "" {
 		seen.Conclusion = cmp.Or(run.Conclusion, "unknown")
 	}

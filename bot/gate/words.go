@@ -57,6 +57,28 @@ func runFailed(run Run) finding.Text {
 		name, cmp.Or(ending[run.Conclusion], "failed"))
 }
 
+func plansLost(run Run) finding.Text {
+	return finding.Textf("The workflow %s had plans for this commit, and its latest run has none. Re-run it.", finding.Code(run.Name))
+}
+
+// exemptions keep a green check from seeming to vouch for Terraform that no plan was asked for.
+func (f Facts) exemptions() []finding.Text {
+	var notes []finding.Text
+	var removed []Need
+	for _, dir := range f.Removed {
+		removed = append(removed, Need{Path: dir, Folders: []string{dir}, Reach: Root})
+	}
+	if removed = f.unmet(removed); len(removed) > 0 {
+		notes = append(notes, finding.Textf("This removes %s, and a folder that is gone has no plan to check. "+
+			"Whatever its state holds keeps running, unmanaged, unless it was destroyed first or another root takes the state over.", needNames(removed)))
+	}
+	if unlisted := f.unmet(f.Unlisted); len(unlisted) > 0 {
+		notes = append(notes, finding.Textf("The change to %s was not checked: no folder listed under %s in %s uses it.",
+			needNames(unlisted), finding.Code("roots"), finding.Code(config.Path)))
+	}
+	return notes
+}
+
 func (f Facts) neverStarted(unmet []Need, patience time.Duration) []finding.Text {
 	return append([]finding.Text{finding.Textf(
 		"No plan run started within %s, so there is no plan of %s. Check the plan workflow's triggers and path filters, then push again.",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"net/url"
+	"slices"
 	"time"
 )
 
@@ -18,6 +19,8 @@ type Run struct {
 	Conclusion     string
 	Attempt        int                    `json:"run_attempt"`
 	Started        time.Time              `json:"run_started_at"`
+	Created        time.Time              `json:"created_at"`
+	HeadSHA        string                 `json:"head_sha"`
 	HeadBranch     string                 `json:"head_branch"`
 	HeadRepository Repository             `json:"head_repository"`
 	PullRequests   []struct{ Number int } `json:"pull_requests"`
@@ -39,7 +42,9 @@ func (r *Repo) Runs(ctx context.Context, sha string) ([]Run, error) {
 	type page struct {
 		Runs []Run `json:"workflow_runs"`
 	}
-	return listIn(ctx, r.client, r.path("/actions/runs"), url.Values{"head_sha": {sha}}, func(p page) []Run { return p.Runs })
+	runs, err := listIn(ctx, r.client, r.path("/actions/runs"), url.Values{"head_sha": {sha}}, func(p page) []Run { return p.Runs })
+	// A server that ignored the filter would have another commit's plans vouch for this one.
+	return slices.DeleteFunc(runs, func(run Run) bool { return run.HeadSHA != "" && run.HeadSHA != sha }), err
 }
 
 // Artifacts lists a run's artifacts, those of earlier attempts too.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 )
@@ -95,71 +94,4 @@ func (r *Repo) PostReview(ctx context.Context, pull int, sha, body string, comme
 	}
 	return r.write(ctx, http.MethodPost, r.path("/pulls/%d/reviews", pull),
 		map[string]any{"commit_id": sha, "event": "COMMENT", "body": body, "comments": drafts})
-}
-
-// SetResolved resolves or reopens the threads that start with these line comments. It needs contents: write.
-func (r *Repo) SetResolved(ctx context.Context, pull int, comments []int64, resolved bool) error {
-	if len(comments) == 0 {
-		return nil
-	}
-	mutation := `mutation($input: ResolveReviewThreadInput!) { resolveReviewThread(input: $input) { thread { id } } }`
-	if !resolved {
-		mutation = `mutation($input: UnresolveReviewThreadInput!) { unresolveReviewThread(input: $input) { thread { id } } }`
-	}
-	threads, err := r.threads(ctx, pull)
-	if err != nil {
-		return err
-	}
-	for _, thread := range threads {
-		if first := thread.Comments.Nodes; thread.IsResolved != resolved && len(first) > 0 && slices.Contains(comments, first[0].DatabaseID) {
-			if err := r.graphQL(repeatable(ctx), mutation, map[string]any{"input": map[string]string{"threadId": thread.ID}}, nil); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-type thread struct {
-	ID         string
-	IsResolved bool
-	Comments   struct{ Nodes []struct{ DatabaseID int64 } }
-}
-
-func (r *Repo) threads(ctx context.Context, pull int) ([]thread, error) {
-	const query = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
-  repository(owner: $owner, name: $name) {
-    pullRequest(number: $number) {
-      reviewThreads(first: 100, after: $after) {
-        nodes { id isResolved comments(first: 1) { nodes { databaseId } } }
-        pageInfo { hasNextPage endCursor }
-      }
-    }
-  }
-}`
-	var all []thread
-	variables := map[string]any{"owner": r.owner, "name": r.name, "number": pull}
-	for {
-		var data struct {
-			Repository struct {
-				PullRequest struct {
-					ReviewThreads struct {
-						Nodes    []thread
-						PageInfo struct {
-							HasNextPage bool
-							EndCursor   string
-						}
-					}
-				}
-			}
-		}
-		if err := r.graphQL(ctx, query, variables, &data); err != nil {
-			return nil, err
-		}
-		page := data.Repository.PullRequest.ReviewThreads
-		if all = append(all, page.Nodes...); !page.PageInfo.HasNextPage || variables["after"] == page.PageInfo.EndCursor {
-			return all, nil
-		}
-		variables["after"] = page.PageInfo.EndCursor
-	}
 }

@@ -102,7 +102,7 @@ func (r *Repo) ReadFile(ctx context.Context, name, ref string) ([]byte, error) {
 		return nil, err
 	}
 	var file encoded
-	if json.Unmarshal(answer, &file) != nil || file.Encoding != "base64" {
+	if json.Unmarshal(answer, &file) != nil || file.Encoding != "base64" && file.Content == "" {
 		return nil, ErrNoSmallFile
 	}
 	return base64.StdEncoding.DecodeString(file.Content)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"time"
 )
 
 // User is an account.
@@ -32,6 +33,7 @@ type Pull struct {
 	Head, Base   Branch
 	ChangedFiles int `json:"changed_files"`
 	Mergeable    *bool
+	Merged       time.Time `json:"merged_at"`
 }
 
 // Open reports whether the pull request is neither closed nor merged.

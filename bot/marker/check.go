@@ -21,18 +21,20 @@ type Check struct {
 	Shown, Request string
 }
 
-// Pull is what must be remembered of a pull request to tell which runs came before a change of its base branch.
+// Pull is what must be remembered of a pull request's runs, because GitHub stops telling it.
 type Pull struct {
 	Number int
 	// Base is the digest of the base branch's name.
 	Base string
 	// Seen is the newest run seen so far, and Stale the newest that was made for another base.
 	Seen, Stale int64
+	// Planners name the workflows that have had a plan for this commit and base.
+	Planners []string
 }
 
 const pullFormat = "%d.%d.%d.%s"
 
-// String encodes the record, with as many of the pull requests as fit.
+// String encodes the record, with as many of the pull requests, and then of their planners, as fit.
 func (c Check) String() string {
 	text := fmt.Sprintf("v=1&since=%d&shown=%s", c.Since, c.Shown)
 	if c.Request != "" {
@@ -41,9 +43,17 @@ func (c Check) String() string {
 	if c.GroupBase != "" {
 		text += "&group=" + url.QueryEscape(c.GroupBase)
 	}
-	for _, pull := range c.Pulls {
-		if entry := "&pr=" + fmt.Sprintf(pullFormat, pull.Number, pull.Seen, pull.Stale, pull.Base); len(text)+len(entry) <= mostExternalIDBytes {
+	add := func(entry string) {
+		if len(text)+len(entry) <= mostExternalIDBytes {
 			text += entry
+		}
+	}
+	for _, pull := range c.Pulls {
+		add("&pr=" + fmt.Sprintf(pullFormat, pull.Number, pull.Seen, pull.Stale, pull.Base))
+	}
+	for _, pull := range c.Pulls {
+		for _, workflow := range pull.Planners {
+			add(fmt.Sprintf("&%d=%s", pull.Number, workflow))
 		}
 	}
 	return text
@@ -60,6 +70,7 @@ func ParseCheck(externalID string) Check {
 	for _, entry := range values["pr"] {
 		var pull Pull
 		if _, err := fmt.Sscanf(entry, pullFormat, &pull.Number, &pull.Seen, &pull.Stale, &pull.Base); err == nil {
+			pull.Planners = values[strconv.Itoa(pull.Number)]
 			record.Pulls = append(record.Pulls, pull)
 		}
 	}

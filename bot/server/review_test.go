@@ -183,3 +183,13 @@ func readFolder(t *testing.T, dir string) fakegithub.Files {
 	}
 	return files
 }
+
+func TestWaitEndsAtAShortTimeout(t *testing.T) {
+	t.Parallel()
+	r := newRig(t).start()
+	repo := r.github.NewRepo("example/shop", fakegithub.Files{".github/steadyplan.yml": "timeout: 2s\n"})
+	pull := repo.OpenPull(fakegithub.PullOptions{Files: fakegithub.Files{"main.tf": "locals {}\n"}})
+	pull.StartRun(fakegithub.RunOptions{})
+	r.flush()
+	r.awaitVerdict(pull, "timed_out")
+}

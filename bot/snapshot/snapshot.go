@@ -27,16 +27,22 @@ type Snapshot struct {
 	// entries holds files and links by path, and children the names in each folder.
 	entries  map[string]hub.Entry
 	children map[string][]string
-	prefetch func() error
-	links    func() map[string]string
+	// submodules maps each one's path to its commit.
+	submodules map[string]string
+	prefetch   func() error
+	links      func() map[string]string
 }
 
 // New returns the snapshot of a commit with these entries.
 func (s *Store) New(commit string, entries []hub.Entry) *Snapshot {
 	snap := &Snapshot{store: s, commit: commit, entries: map[string]hub.Entry{}, children: map[string][]string{".": nil}}
+	snap.submodules = map[string]string{}
 	for _, entry := range entries {
 		if !fs.ValidPath(entry.Path) || entry.Path == "." {
 			continue
+		}
+		if entry.Type == "commit" {
+			snap.submodules[entry.Path] = entry.SHA
 		}
 		if entry.Type == "tree" || entry.Type == "commit" {
 			snap.addFolder(entry.Path)
@@ -80,6 +86,11 @@ func (s *Snapshot) Changed(other *Snapshot) []string {
 	for _, pair := range [][2]*Snapshot{{s, other}, {other, s}} {
 		for name, entry := range pair[0].entries {
 			if pair[1].entries[name].SHA != entry.SHA {
+				paths = append(paths, name)
+			}
+		}
+		for name, commit := range pair[0].submodules {
+			if pair[1].submodules[name] != commit {
 				paths = append(paths, name)
 			}
 		}

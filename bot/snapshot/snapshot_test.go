@@ -124,3 +124,12 @@ func TestLimitsAreNamedWithoutReadingThatMuch(t *testing.T) {
 		}
 	}
 }
+
+func TestMovedSubmoduleIsAChange(t *testing.T) {
+	at := func(commit string) *Snapshot {
+		return new(origin).snapshot(recent.New[[]byte](1), hub.Entry{Path: "vendor/lib", Type: "commit", SHA: commit})
+	}
+	if moved, kept := at("a").Changed(at("b")), at("a").Changed(at("a")); fmt.Sprint(moved, kept) != "[vendor/lib] []" {
+		t.Errorf("got %v and %v", moved, kept)
+	}
+}

@@ -23,7 +23,7 @@ const (
 	mostGuessedFileBytes = 1 << 20
 )
 
-var dataExtensions = []string{".json", ".yaml", ".yml", ".tftpl", ".tpl", ".tmpl", ".csv", ".txt"}
+var dataExtensions = []string{".json", ".yaml", ".yml", ".tftpl", ".tpl", ".tmpl", ".csv", ".txt", ".hcl"}
 
 var errTarballTooLarge = LimitError(fmt.Sprintf("the commit's tarball is larger than the limit of %d GB", mostTarballBytes>>30))
 
