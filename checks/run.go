@@ -16,6 +16,7 @@ import (
 	"steadyplan/checks/config"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
+	"steadyplan/checks/permissions"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
@@ -134,6 +135,7 @@ func (r *review) prepare() {
 		r.Base = r.Head.In(r.BaseRepo)
 	}
 	r.Matches = match.Compute(p, r.Head, r.Base)
+	r.Matches = r.Matches.Without(permissions.Unmovable(&r.Input))
 }
 
 func introduce(reviews []*review) {

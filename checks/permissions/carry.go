@@ -31,7 +31,7 @@ func (m *mender) carry(r repair) *proposal {
 			finding.Code(argument.Name), finding.Code("id")),
 	}
 	for _, edits := range m.swaps(r, argument) {
-		if trial := m.try(r, edits); trial != nil && trial.recreates() && trial.disturbsNothing(m.Head.Top, trial.planned.Top) {
+		if trial := m.try(r, edits); trial != nil && trial.recreates(tie.From) && trial.disturbsNothing(m.Head.Top, trial.planned.Top) {
 			p.edits = edits
 			return p
 		}
@@ -42,7 +42,7 @@ func (m *mender) carry(r repair) *proposal {
 			if route == nil {
 				return nil
 			}
-			if trial := m.try(r, route.edits); trial != nil && trial.recreates() && m.claim(route.claims) {
+			if trial := m.try(r, route.edits); trial != nil && trial.recreates(tie.From) && m.claim(route.claims) {
 				p.edits = route.edits
 				return p
 			}

@@ -76,6 +76,12 @@ func (m *mender) advise(f *finding.Finding, losses []loss) {
 		f.Advice = finding.Textf("Apply again straight afterwards. Do not replace the grant: under %s its delete would run last.",
 			finding.Code("create_before_destroy"))
 		return
+	case slices.ContainsFunc(losses, isVital):
+		f.Advice = finding.Textf("Apply again straight afterwards. Do not replace the grant: its delete could lock the apply itself out.")
+		return
+	case m.shifting[grant] || m.shifting[object]:
+		f.Advice = finding.Textf("Mend the %s first, which changes these addresses, and plan again for this fix.", finding.Code("index-shift"))
+		return
 	case circular:
 		f.Advice = finding.Textf("The object waits for the grant, so the grant cannot follow it. Apply again straight afterwards.")
 		return
@@ -94,7 +100,7 @@ func (m *mender) advise(f *finding.Finding, losses []loss) {
 
 func (m *mender) propose(r repair, grant, object node) *proposal {
 	unfit := slices.ContainsFunc(r.losses, func(l loss) bool { return l.doubtful || !l.heir.After.Attr("id").IsUnknown() })
-	if unfit || r.grant == nil || r.object == nil || !r.grant.Editable() || m.shifting[grant] || m.shifting[object] {
+	if unfit || r.grant == nil || r.object == nil || !r.grant.Editable() {
 		return nil
 	}
 	if r.first.grant.row.Inline != "" {
@@ -113,7 +119,15 @@ func (m *mender) propose(r repair, grant, object node) *proposal {
 	if reference != "" && m.isOnlyUse(r) {
 		return trigger(r, reference+".id")
 	}
-	return nil
+	return m.pullLever(r)
+}
+
+// isVital reports whether replacing the grant takes away, for a moment, what the apply may need to create it again.
+func isVital(l loss) bool {
+	vital := l.grant.row.Vital
+	return l.tie.Principal && slices.ContainsFunc(l.grant.before().entries, func(e entry) bool {
+		return slices.Contains(vital, "*") || slices.Contains(vital, e.role.text)
+	})
 }
 
 func (m *mender) adviseByHand(f *finding.Finding, r repair, grant, object node) {

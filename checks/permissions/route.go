@@ -17,23 +17,46 @@ const fromID = "_from_id"
 // names, and its values the same names taken from the ids. Only the grant's argument reads it, so no for_each key becomes
 // unknown, and for callers that do not pass it nothing changes.
 type route struct {
-	name string
+	name, purpose string
 	// value is the map, as the module that the route has reached can write it.
-	value  string
+	value string
+	// merged is set when the map can have more than one entry.
+	merged bool
 	edits  []finding.Edit
 	claims map[string]string
 }
 
-// route returns nil where a module on the way cannot take the map. With inPath, the argument is a path that ends in the name.
+// route has the argument look its name up in the map. With inPath, the argument is a path that ends in the name.
 func (m *mender) route(r repair, argument *hclsyntax.Attribute, carrier provider.Carrier, inPath bool) *route {
-	from, to := m.Head.Scope(r.first.heir.Address.Module), m.Head.Scope(r.first.grant.Address.Module)
-	entryOf := func(object string) string {
+	way := m.lead(r, argument.Name+fromID, namesPurpose, func(object string) string {
 		return fmt.Sprintf("{ (%s.%s) = %s }", object, carrier.Attribute, fmt.Sprintf(carrier.Expression, object))
+	})
+	if way == nil {
+		return nil
 	}
-	way := &route{name: argument.Name + fromID, value: entryOf(r.object.Name()), claims: map[string]string{}}
+	written := r.grant.File.Text(argument.Expr.Range())
+	key, found := written, way.value+"["+written+"]"
+	if inPath {
+		key = "basename(" + written + ")"
+		found = fmt.Sprintf(`"${trimsuffix(%s, %s)}${%s[%[2]s]}"`, written, key, way.value)
+	}
+	text := fmt.Sprintf("try(%s, %s)", found, written)
+	if !m.Plan.AtLeast(1, 7) {
+		// Older versions make try unknown as soon as any value in the map is.
+		text = fmt.Sprintf("contains(keys(%s), %s) ? %s : (%s)", way.value, key, found, written)
+	}
+	way.edits = append(way.edits, replacement(argument.Expr.Range(), text))
+	return way
+}
+
+// lead takes a map with an entry for each of the objects to the grant's module. It returns nil where a module on the
+// way cannot take it.
+func (m *mender) lead(r repair, name, purpose string, entryOf func(object string) string) *route {
+	from, to := m.Head.Scope(r.first.heir.Address.Module), m.Head.Scope(r.first.grant.Address.Module)
+	way := &route{name: name, purpose: purpose, value: entryOf(r.object.Name()), claims: map[string]string{}}
 	if r.object.Repetition() != nil {
 		// Unlike a for expression, merge does not fail where two objects share a name.
-		way.value = fmt.Sprintf("merge([for r in %s : %s]...)", r.object.Name(), entryOf("r"))
+		way.value, way.merged = fmt.Sprintf("merge([for r in %s : %s]...)", r.object.Name(), entryOf("r")), true
 	}
 	var downwards []*source.Scope
 	for from != to {
@@ -55,30 +78,18 @@ func (m *mender) route(r repair, argument *hclsyntax.Attribute, carrier provider
 	if len(downwards) == 0 && !way.keep(r.grant) {
 		return nil
 	}
-	written := r.grant.File.Text(argument.Expr.Range())
-	key, found := written, way.value+"["+written+"]"
-	if inPath {
-		key = "basename(" + written + ")"
-		found = fmt.Sprintf(`"${trimsuffix(%s, %s)}${%s[%[2]s]}"`, written, key, way.value)
-	}
-	text := fmt.Sprintf("try(%s, %s)", found, written)
-	if !m.Plan.AtLeast(1, 7) {
-		// Older versions make try unknown as soon as any value in the map is.
-		text = fmt.Sprintf("contains(keys(%s), %s) ? %s : (%s)", way.value, key, found, written)
-	}
-	way.edits = append(way.edits, replacement(argument.Expr.Range(), text))
 	return way
 }
 
-const routePurpose = "Names, each with the same name taken from its object's id. " +
+const namesPurpose = "Names, each with the same name taken from its object's id. " +
 	"That is unknown during a replacement, so a grant which uses it is re-created too."
 
 // leave hands the map to a module's caller, in an output.
 func (w *route) leave(scope *source.Scope) bool {
-	text := fmt.Sprintf("\noutput %q {\n  description = %q\n  value = %s\n}\n", w.name, routePurpose, w.value)
+	text := fmt.Sprintf("\noutput %q {\n  description = %q\n  value = %s\n}\n", w.name, w.purpose, w.value)
 	w.value = fmt.Sprintf("module.%s.%s", scope.Call.Name(), w.name)
 	if scope.Call.Repetition() != nil {
-		w.value = fmt.Sprintf("merge([for m in module.%s : m.%s]...)", scope.Call.Name(), w.name)
+		w.value, w.merged = fmt.Sprintf("merge([for m in module.%s : m.%s]...)", scope.Call.Name(), w.name), true
 	}
 	return scope.Module.Outputs[w.name] == nil && w.declare(scope.Module, "output", text)
 }
@@ -93,7 +104,7 @@ func (w *route) enter(scope *source.Scope) bool {
 	w.edits = append(w.edits, insertInto(call.File, call.Syntax, fmt.Sprintf("\n  %s = %s\n", w.name, w.value))...)
 	w.value = "var." + w.name
 	return w.declare(scope.Module, "variable",
-		fmt.Sprintf("\nvariable %q {\n  description = %q\n  type = map(string)\n  default = {}\n}\n", w.name, routePurpose))
+		fmt.Sprintf("\nvariable %q {\n  description = %q\n  type = map(string)\n  default = {}\n}\n", w.name, w.purpose))
 }
 
 // keep holds the map in a local of the grant's own module.

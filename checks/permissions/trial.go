@@ -44,10 +44,10 @@ func plainValue(root *source.Root, address plan.Address, expr hclsyntax.Expressi
 	return value
 }
 
-// recreates reports whether the argument becomes unknown in the lost grants and in no other, and keeps its value in all.
-func (t *trial) recreates() bool {
+// recreates reports whether an attribute becomes unknown in the lost grants and in no other, and keeps its value in all.
+func (t *trial) recreates(attribute string) bool {
 	argumentIn := func(root *source.Root, grant *plan.Change) cty.Value {
-		if argument := argumentAt(root.Block(grant.Address), t.first.tie.From); argument != nil {
+		if argument := argumentAt(root.Block(grant.Address), attribute); argument != nil {
 			return plainValue(root, grant.Address, argument.Expr)
 		}
 		return cty.DynamicVal

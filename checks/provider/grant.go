@@ -25,6 +25,10 @@ type Grant struct {
 	// the configuration sets it, unless EvenUnset.
 	Inline    string
 	EvenUnset bool
+	// Lever names an attribute in which an unknown value replaces the grant, on a type that updates its principals in place.
+	Lever string
+	// Vital lists the roles, or * for all, whose brief absence can take from the apply the right to put them back.
+	Vital []string
 	// DropsRoleless is set when every write also removes the target's entries that have no role.
 	DropsRoleless bool
 
@@ -90,6 +94,8 @@ type Tie struct {
 	Types []string
 	// From is the grant's attribute that names the object, after Prefix. Name is the object's own.
 	From, Prefix, Name string
+	// FullName is the attribute of the object that From really holds, where Name is only a part of it.
+	FullName string
 	// Within pairs further attributes of the grant with those of the object.
 	Within   [][2]string
 	Spelling NameStyle

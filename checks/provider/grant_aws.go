@@ -84,6 +84,7 @@ func awsResourcePolicies() []Grant {
 	bucket := policy("aws_s3_bucket_policy", "policy", awsTarget("aws_s3_bucket", "bucket", "bucket", GrantLost))
 	// A bucket's name is the same in every region.
 	bucket.Within, bucket.Ties[0].Within, bucket.Source = nil, nil, awsIssues+"43060"
+	bucket.Lever = "bucket"
 	queue := awsTarget("aws_sqs_queue", "queue_url", "name", GrantLost)
 	queue.Carriers = carriedByPath("name")
 	return []Grant{

@@ -103,15 +103,26 @@ func googleIAMGrant(resourceType string) *Grant {
 		row.Ties = append(row.Ties, googlePrincipals("member", Carrier{"email", "basename(%s.id)"},
 			Carrier{"member", `"serviceAccount:${basename(%s.id)}"`})...)
 	case "_iam_binding":
-		row.Owns, row.Who = OwnsRole, []string{"members"}
+		row.Owns, row.Who, row.Lever = OwnsRole, []string{"members"}, "role"
 		row.Ties = append(row.Ties, googlePrincipals("members")...)
 	case "_iam_policy":
 		row.Owns, row.Document, row.Role, row.Condition = OwnsTarget, "policy_data", nil, nil
-		row.Ties = append(row.Ties, googlePrincipals("policy_data")...)
+		row.Lever, row.Ties = family.target, append(row.Ties, googlePrincipals("policy_data")...)
 	default:
 		return nil
 	}
 	switch family.name {
+	case "project", "folder", "organization":
+		switch row.Owns {
+		case OwnsTarget:
+			row.Vital = []string{"*"}
+		case OwnsRole:
+			row.Vital = []string{
+				"roles/owner", "roles/iam.securityAdmin", "roles/resourcemanager.projectIamAdmin", "roles/resourcemanager.folderAdmin",
+				"roles/resourcemanager.folderIamAdmin", "roles/resourcemanager.organizationAdmin",
+			}
+		default:
+		}
 	case "bigquery_dataset":
 		row.Aliases, row.DropsRoleless = bigQueryRoles(), true
 	case "storage_managed_folder":
@@ -151,7 +162,7 @@ func googlePrincipals(from string, carriers ...Carrier) []Tie {
 		return Tie{Principal: true, Types: []string{resourceType}, From: from, Prefix: prefix, Name: name, Spelling: GooglePath}
 	}
 	account := tie("serviceAccount:", "google_service_account", "account_id")
-	account.Within, account.Carriers = [][2]string{{"", "project"}}, carriers
+	account.Within, account.FullName, account.Carriers = [][2]string{{"", "project"}}, "email", carriers
 	return []Tie{
 		account,
 		tie("group:", "google_cloud_identity_group", "group_key.0.id"),

@@ -1,0 +1,66 @@
+package permissions
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"steadyplan/checks/finding"
+)
+
+const idsPurpose = "The ids of principals. An id is unknown during a replacement, so a grant which uses it is re-created too."
+
+// pullLever re-creates a binding or policy with a principal that no trigger can name. An unknown principal would only
+// update it, so the id goes, cut to no characters, into an argument that replaces it.
+func (m *mender) pullLever(r repair) *proposal {
+	tie, address, lever := r.first.tie, r.first.grant.Address, r.first.grant.row.Lever
+	argument, principals := r.grant.Arguments[lever], r.grant.Arguments[tie.From]
+	if !tie.Principal || argument == nil || principals == nil || m.graph.ignores(address, lever) {
+		return nil
+	}
+	if m.isCarried(r, argument) {
+		return &proposal{present: true}
+	}
+	way := m.lead(r, "principal_ids", idsPurpose, func(object string) string {
+		if tie.Prefix == "" {
+			return fmt.Sprintf("{ (%s.%s) = %[1]s.id }", object, tie.Name)
+		}
+		return fmt.Sprintf(`{ "%s${%s.%s}" = %[2]s.id }`, tie.Prefix, object, cmp.Or(tie.FullName, tie.Name))
+	})
+	var ids string
+	switch file := r.grant.File; {
+	case way == nil:
+		return nil
+	case r.first.grant.row.Document == "" && m.Plan.AtLeast(1, 7):
+		// Older versions make try unknown as soon as any value in the map is.
+		ids = fmt.Sprintf(`[for member in %s : try(%s[member], "")]`, file.Text(principals.Expr.Range()), way.value)
+	case !way.merged:
+		// The map has one entry, so no other principal can replace the grant.
+		ids = "values(" + way.value + ")"
+	default:
+		return nil
+	}
+	text := fmt.Sprintf(`"%s${substr(join("", %s), 0, 0)}"`, asTemplate(r, argument.Expr), ids)
+	edits := append(way.edits, replacement(argument.Expr.Range(), text), insertion(r.grant.File, r.grant.File.LineStart(argument.SrcRange.Start.Byte),
+		"  # The substr adds no text, but is unknown while a principal is replaced, which re-creates this grant too.\n"))
+	way.claims[argument.SrcRange.String()] = text
+	if trial := m.try(r, edits); trial == nil || !trial.recreates(lever) || !m.claim(way.claims) {
+		return nil
+	}
+	return &proposal{
+		title: r.title(), edits: edits,
+		advice: finding.Textf("No trigger can name the principal from here, so make the grant's %s depend on the principal's %s.",
+			finding.Code(lever), finding.Code("id")),
+	}
+}
+
+// asTemplate returns an expression as it is written between quotes.
+func asTemplate(r repair, expr hclsyntax.Expression) string {
+	text := r.grant.File.Text(expr.Range())
+	if _, template := expr.(*hclsyntax.TemplateExpr); template && text[0] == '"' && !strings.HasSuffix(text, `$"`) {
+		return text[1 : len(text)-1]
+	}
+	return "${" + text + "}"
+}
