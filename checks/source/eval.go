@@ -29,7 +29,7 @@ func (s *Scope) Eval(expr hclsyntax.Expression, instance Instance) cty.Value {
 // Evaluate is Eval with the errors, and with names of the caller's own, such as each or a for expression's variables.
 // A value that the expression refers to, and that itself fails, is unknown and adds no error.
 func (s *Scope) Evaluate(expr hclsyntax.Expression, names map[string]cty.Value) (cty.Value, hcl.Diagnostics) {
-	if expr == nil || s.Root.depth >= maxChain {
+	if expr == nil || s.Root.depth >= maxChain || !s.Root.effort.spend(evaluationEffort) {
 		return cty.DynamicVal, nil
 	}
 	s.Root.depth++
@@ -37,9 +37,10 @@ func (s *Scope) Evaluate(expr hclsyntax.Expression, names map[string]cty.Value) 
 
 	context := s.Root.functions.NewChild()
 	context.Variables = s.resolve(expr.Variables(), names)
-	var budget meter
+	budget := meter{effort: s.Root.effort}
 	value, problems := budget.evaluate(expr, context)
-	if budget.exhausted() {
+	if budget.tooLarge() {
+		s.Root.effort.abandon()
 		where := expr.Range()
 		s.Root.Repo.refuse(fmt.Errorf("%s:%d: the expression evaluates to something larger than the limit of %s",
 			where.Filename, where.Start.Line, weightLimit))

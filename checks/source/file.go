@@ -41,8 +41,8 @@ func (r *Repo) File(name string) *File {
 		if err != nil {
 			return nil
 		}
-		if nestsTooDeep(data) {
-			r.refuse(fmt.Errorf("%s nests deeper than the limit of %d", name, maxNesting))
+		if err := pastLimit(data, hclsyntax.LexConfig); err != nil {
+			r.refuse(fmt.Errorf("%s %w", name, err))
 			return nil
 		}
 		if strings.HasSuffix(name, ".json") {

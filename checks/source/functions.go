@@ -24,12 +24,12 @@ var pureFunctions = map[string]function.Function{
 	"min": stdlib.MinFunc, "parseint": stdlib.ParseIntFunc, "pow": stdlib.PowFunc, "signum": stdlib.SignumFunc,
 
 	"chomp": stdlib.ChompFunc, "lower": stdlib.LowerFunc, "upper": stdlib.UpperFunc, "title": stdlib.TitleFunc,
-	"regex": stdlib.RegexFunc, "regexall": stdlib.RegexAllFunc, "strrev": stdlib.ReverseFunc, "substr": stdlib.SubstrFunc,
+	"regex": stdlib.RegexFunc, "regexall": bounded(stdlib.RegexAllFunc, matchesSize), "strrev": stdlib.ReverseFunc, "substr": stdlib.SubstrFunc,
 	"trim": stdlib.TrimFunc, "trimprefix": stdlib.TrimPrefixFunc, "trimsuffix": stdlib.TrimSuffixFunc,
 	"trimspace": stdlib.TrimSpaceFunc,
 
 	"chunklist": stdlib.ChunklistFunc, "coalescelist": stdlib.CoalesceListFunc, "compact": stdlib.CompactFunc,
-	"concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc, "distinct": stdlib.DistinctFunc,
+	"concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc, "distinct": distinctFunc,
 	"element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc, "merge": stdlib.MergeFunc,
 	"range": stdlib.RangeFunc, "reverse": stdlib.ReverseListFunc, "setintersection": stdlib.SetIntersectionFunc,
 	"setsubtract": stdlib.SetSubtractFunc, "setunion": stdlib.SetUnionFunc, "slice": stdlib.SliceFunc,
@@ -43,7 +43,7 @@ var pureFunctions = map[string]function.Function{
 	"replace": bounded(replaceFunc, replaceSize), "setproduct": bounded(stdlib.SetProductFunc, productSize),
 	"split": bounded(stdlib.SplitFunc, splitSize),
 
-	"csvdecode": stdlib.CSVDecodeFunc, "jsondecode": bounded(stdlib.JSONDecodeFunc, documentSize),
+	"csvdecode": bounded(stdlib.CSVDecodeFunc, documentSize), "jsondecode": bounded(stdlib.JSONDecodeFunc, documentSize),
 	"jsonencode": stdlib.JSONEncodeFunc, "yamldecode": bounded(yamlDecodeFunc, documentSize),
 
 	"tobool": stdlib.MakeToFunc(cty.Bool), "tonumber": stdlib.MakeToFunc(cty.Number), "tostring": stdlib.MakeToFunc(cty.String),
@@ -61,11 +61,8 @@ var pureFunctions = map[string]function.Function{
 	"sha256":       textFunc(func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }),
 
 	"sensitive": remark(func(value cty.Value) cty.Value { return markIf(true, value) }),
-	"nonsensitive": remark(func(value cty.Value) cty.Value {
-		value, marks := value.Unmark()
-		delete(marks, sensitiveMark{})
-		return value.WithMarks(marks)
-	}),
+	// The mark stays: the value is no less a secret in a report, and in a packed plan it is only a digest.
+	"nonsensitive": remark(func(value cty.Value) cty.Value { return value }),
 }
 
 func (r *Root) allFunctions() map[string]function.Function {

@@ -103,10 +103,23 @@ func splitSize(args []cty.Value) float64 {
 	return float64(strings.Count(textOf(args[1]), textOf(args[0])))
 }
 
-// documentSize guards the JSON and YAML decoders, which recurse without a limit.
+// decodedWeight is what an element weighs while a decoder or a regular expression makes it.
+const decodedWeight = 4
+
+func matchesSize(args []cty.Value) float64 {
+	pattern, err := regexp.Compile(textOf(args[0]))
+	if err != nil {
+		return 0
+	}
+	each := decodedWeight + pattern.NumSubexp()
+	return float64(each * len(pattern.FindAllStringIndex(textOf(args[1]), maxWeight/each+1)))
+}
+
+// documentSize guards the decoders, which recurse without a limit.
 func documentSize(args []cty.Value) float64 {
-	if bracketsLookDeep([]byte(textOf(args[0]))) {
+	text := textOf(args[0])
+	if bracketsLookDeep([]byte(text)) {
 		return maxWeight + 1
 	}
-	return 0
+	return float64(decodedWeight * max(strings.Count(text, ","), strings.Count(text, "\n")))
 }

@@ -135,3 +135,19 @@ var transposeFunc = define(func(args []cty.Value) (cty.Value, error) {
 	}
 	return cty.MapVal(lists), nil
 }, cty.Map(cty.List(cty.String)))
+
+// distinctFunc finds repeats by their hashes, where cty's own compares every element with every other.
+var distinctFunc = define(func(args []cty.Value) (cty.Value, error) {
+	if !args[0].IsWhollyKnown() || args[0].LengthInt() == 0 {
+		return stdlib.Distinct(args[0])
+	}
+	seen := cty.NewValueSet(args[0].Type().ElementType())
+	var kept []cty.Value
+	for _, element := range args[0].AsValueSlice() {
+		if !seen.Has(element) {
+			seen.Add(element)
+			kept = append(kept, element)
+		}
+	}
+	return cty.ListVal(kept), nil
+}, cty.List(cty.DynamicPseudoType))

@@ -72,16 +72,16 @@ func (r *Root) renderTemplate(args []cty.Value) (cty.Value, error) {
 	if kind := args[1].Type(); !kind.IsMapType() && !kind.IsObjectType() {
 		return cty.NilVal, errors.New("the variables must be a map")
 	}
-	if bracketsLookDeep(data) {
+	if pastLimit(data, hclsyntax.LexTemplate) != nil || !r.effort.spend(len(data)/decodedWeight) {
 		return cty.NilVal, errTooLarge
 	}
 	template, problems := hclsyntax.ParseTemplate(data, args[0].AsString(), hcl.InitialPos)
 	if problems.HasErrors() {
 		return cty.NilVal, problems
 	}
-	var budget meter
+	budget := meter{effort: r.effort}
 	value, problems := budget.evaluate(template, &hcl.EvalContext{Variables: args[1].AsValueMap(), Functions: pureFunctions})
-	if budget.exhausted() {
+	if budget.tooLarge() {
 		return cty.NilVal, errTooLarge
 	}
 	if problems.HasErrors() {

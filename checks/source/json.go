@@ -125,13 +125,13 @@ func nativeExpression(value hcl.Expression, kind stringKind) hclsyntax.Expressio
 	if kind == literalStrings || literal.Type() != cty.String || !literal.IsKnown() || literal.IsNull() {
 		return &hclsyntax.LiteralValueExpr{Val: literal, SrcRange: where}
 	}
-	parse := hclsyntax.ParseTemplate
+	parse, lex := hclsyntax.ParseTemplate, hclsyntax.LexTemplate
 	if kind == expressionStrings {
-		parse = hclsyntax.ParseExpression
+		parse, lex = hclsyntax.ParseExpression, hclsyntax.LexExpression
 	}
 	text := []byte(literal.AsString())
 	inside := hcl.Pos{Line: where.Start.Line, Column: where.Start.Column + 1, Byte: where.Start.Byte + 1}
-	if !nestsTooDeep(text) {
+	if pastLimit(text, lex) == nil {
 		if parsed, problems := parse(text, where.Filename, inside); !problems.HasErrors() {
 			return parsed
 		}

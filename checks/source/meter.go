@@ -1,8 +1,6 @@
 package source
 
 import (
-	"slices"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -19,12 +17,22 @@ const (
 
 // meter bounds the work of one evaluation. HCL has no hook for that, so it evaluates a copy of the expression
 // in which every part that can multiply is wrapped.
-type meter struct{ spent int }
+type meter struct {
+	spent  int
+	effort *effort
+}
 
-func (m *meter) exhausted() bool { return m.spent > maxWeight }
+func (m *meter) tooLarge() bool { return m.spent > maxWeight }
+
+func (m *meter) exhausted() bool { return m.tooLarge() || m.effort.ended() }
+
+func (m *meter) exhaust() { m.spent = maxWeight + 1 }
 
 func (m *meter) evaluate(expr hclsyntax.Expression, context *hcl.EvalContext) (value cty.Value, problems hcl.Diagnostics) {
 	defer func() {
+		if !m.tooLarge() {
+			m.effort.spend(m.spent)
+		}
 		// cty panics on some mixes of marks, nulls and types. A value that we cannot work out is merely unknown.
 		if recover() != nil || m.exhausted() || value == cty.NilVal {
 			value, problems = cty.DynamicVal, nil
@@ -41,6 +49,8 @@ func weigh(value cty.Value, limit int) int {
 		return 1
 	case value.Type() == cty.String:
 		return 1 + len(value.AsString())/bytesPerWeight
+	case isHuge(value):
+		return maxWeight + 1
 	case !value.CanIterateElements():
 		return 1
 	}
@@ -71,42 +81,6 @@ func (c charged) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		return cty.DynamicVal, nil
 	}
 	return value, problems
-}
-
-// guardedCall refuses a call whose result would be too large, and makes that of a function we lack unknown.
-type guardedCall struct {
-	*hclsyntax.FunctionCallExpr
-	meter *meter
-}
-
-func (g guardedCall) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	if g.meter.exhausted() {
-		return cty.DynamicVal, nil
-	}
-	if !hasFunction(context, g.Name) {
-		result := cty.DynamicVal
-		for _, argument := range g.Args {
-			value, _ := argument.Value(context)
-			_, marks := value.UnmarkDeep()
-			result = result.WithMarks(marks)
-		}
-		return result, nil
-	}
-	value, problems := g.FunctionCallExpr.Value(context)
-	if slices.ContainsFunc(problems, isTooLarge) || weigh(value, maxWeight) > maxWeight {
-		g.meter.spent = maxWeight + 1
-		return cty.DynamicVal, nil
-	}
-	return value, problems
-}
-
-func hasFunction(context *hcl.EvalContext, name string) bool {
-	for ; context != nil; context = context.Parent() {
-		if _, ok := context.Functions[name]; ok {
-			return true
-		}
-	}
-	return false
 }
 
 func (m *meter) charge(expr hclsyntax.Expression, extra int) hclsyntax.Expression {
@@ -142,11 +116,7 @@ func (m *meter) copy(expr hclsyntax.Expression) hclsyntax.Expression {
 		e.ValExpr, e.CondExpr = m.charge(e.ValExpr, loopWeight), m.charge(e.CondExpr, loopWeight)
 		return &e
 	case *hclsyntax.FunctionCallExpr:
-		e := *original
-		if e.Args = mapped(original.Args, m.copy); joinsArguments[e.Name] {
-			e.Args = mapped(original.Args, m.part)
-		}
-		return guardedCall{FunctionCallExpr: &e, meter: m}
+		return m.call(original)
 	case *hclsyntax.TemplateExpr:
 		e := *original
 		e.Parts = mapped(e.Parts, m.part)
@@ -180,11 +150,11 @@ func (m *meter) copyOperands(expr hclsyntax.Expression) hclsyntax.Expression {
 		return &e
 	case *hclsyntax.BinaryOpExpr:
 		e := *original
-		e.LHS, e.RHS = m.copy(e.LHS), m.copy(e.RHS)
-		return &e
+		e.LHS, e.RHS = m.operand(e.LHS, e.Op), m.operand(e.RHS, e.Op)
+		return operand{&e, m}
 	case *hclsyntax.UnaryOpExpr:
 		e := *original
-		e.Val = m.copy(e.Val)
+		e.Val = m.operand(e.Val, e.Op)
 		return &e
 	case *hclsyntax.IndexExpr:
 		e := *original

@@ -33,6 +33,9 @@ type Repo struct {
 	callers func() map[string][]*Block
 	units   func() map[string][]string
 
+	// overspent holds the effortKey of each root that took too much work.
+	overspent sync.Map
+
 	mu       sync.Mutex
 	sizes    map[string]int
 	total    int

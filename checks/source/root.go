@@ -24,7 +24,8 @@ type Root struct {
 	objects   map[string][]object
 	varFiles  []*File
 	// depth counts the evaluations in progress, which nest as one value names another.
-	depth int
+	depth  int
+	effort *effort
 }
 
 // Root opens the root module in a folder, and returns nil if there is none.
@@ -35,7 +36,7 @@ func (r *Repo) open(dir string, p *plan.Plan, head *Root, tracing bool) *Root {
 	if module == nil {
 		return nil
 	}
-	root := &Root{Repo: r, Dir: dir, Plan: p, head: head, tracing: tracing}
+	root := &Root{Repo: r, Dir: dir, Plan: p, head: head, tracing: tracing, effort: r.newEffort(dir, p)}
 	root.functions = &hcl.EvalContext{Functions: root.allFunctions()}
 	root.Top = newScope(root, module, nil)
 	return root
@@ -138,7 +139,7 @@ func (s *Scope) declares(block *Block, key plan.Key) (declared, certain bool) {
 	}
 	expansion := s.expand(block)
 	_, declared = expansion.byKey[key]
-	return declared, expansion.known
+	return declared, expansion.known && (!expansion.fromSecret || !s.Root.Plan.Packed)
 }
 
 // takes reports whether the key is of the kind that the block's repetition gives.

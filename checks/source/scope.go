@@ -60,7 +60,7 @@ func (s *Scope) openChild(step plan.Call) *Scope {
 		}
 	}
 	module := s.Root.Repo.module(dir, s.Root.Plan.OpenTofu)
-	if module == nil {
+	if module == nil || !s.Root.effort.spend(scopeEffort+len(s.Path)) {
 		return nil
 	}
 	return s.Enter(call, step.Key, module)
@@ -95,6 +95,8 @@ type expansion struct {
 	instances []Instance
 	byKey     map[plan.Key]Instance
 	known     bool
+	// fromSecret is set when a sensitive value decides the instances. In a packed plan that is a digest, so they may be wrong.
+	fromSecret bool
 }
 
 // Instances returns a block's instances in key order, and whether its count or for_each could be evaluated.
@@ -119,13 +121,17 @@ func (s *Scope) expand(block *Block) *expansion {
 	}
 	result := &expansion{}
 	s.expansions[block] = result
-	switch {
-	case block.Arguments["count"] != nil:
-		result.instances, result.known = countInstances(s.Eval(block.Argument("count"), Instance{}))
-	case block.Arguments["for_each"] != nil:
-		result.instances, result.known = forEachInstances(s.Eval(block.Argument("for_each"), Instance{}))
-	default:
+	repetition := block.Repetition()
+	if repetition == nil {
 		result.instances, result.known = []Instance{{}}, true
+	} else {
+		value, instancesOf := s.Eval(repetition.Expr, Instance{}), forEachInstances
+		if repetition.Name == "count" {
+			instancesOf = countInstances
+		}
+		result.instances, result.known = instancesOf(value)
+		result.fromSecret = value.HasMark(sensitiveMark{})
+		s.Root.effort.spend(instanceEffort * len(result.instances))
 	}
 	result.byKey = make(map[plan.Key]Instance, len(result.instances))
 	for _, instance := range result.instances {

@@ -65,6 +65,9 @@ func unmarkedFromPlan(value plan.Value) cty.Value {
 	case bool:
 		return cty.BoolVal(raw)
 	case json.Number:
+		if spellsHuge(raw.String()) {
+			break
+		}
 		if number, err := cty.ParseNumberVal(raw.String()); err == nil {
 			return number
 		}

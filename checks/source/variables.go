@@ -55,8 +55,11 @@ func Conform(value cty.Value, variable *Block) (converted cty.Value) {
 	if list, ok := uniformList(value, constraint); ok {
 		return list
 	}
+	if constraint.IsSetType() {
+		value = asList(value)
+	}
 	converted, err := convert.Convert(value, constraint)
-	if err != nil {
+	if err != nil || isHuge(converted) {
 		return cty.DynamicVal
 	}
 	return converted

@@ -1,30 +1,70 @@
 package source
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
 const (
 	maxNesting = 256
+	maxTokens  = 2_000_000
 	// Operators nest the tree too, but long chains of || are honest, so they get more room than brackets.
 	maxOperators = 4096
 	// A file this small cannot overflow the parser's stack, however it hides its depth.
 	harmlessBytes = 64 << 10
 )
 
-// nestsTooDeep guards the parser, which recurses without a limit.
-func nestsTooDeep(data []byte) bool {
-	if len(data) <= harmlessBytes && !bracketsLookDeep(data) {
-		return false
+var (
+	errDeep   = fmt.Errorf("nests deeper than the limit of %d", maxNesting)
+	errTokens = errors.New("has more than the limit of two million tokens")
+	errNumber = fmt.Errorf("has a number past the limit of %d digits", maxDigits)
+)
+
+type lexer func(data []byte, name string, start hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
+
+// pastLimit guards the parser, which recurses without a limit and holds all tokens at once.
+func pastLimit(data []byte, lex lexer) error {
+	if len(data) <= harmlessBytes && !bracketsLookDeep(data) && !numbersLookHuge(data) {
+		return nil
 	}
 	// Tokens take a hundred times the room of their bytes, so look at the start before lexing everything.
-	for size := harmlessBytes; size < len(data); size *= 8 {
-		if tokensTooDeep(data[:size]) {
+	for size := harmlessBytes; ; size *= 8 {
+		tokens, _ := lex(data[:min(size, len(data))], "", hcl.InitialPos)
+		switch {
+		case tokensTooDeep(tokens):
+			return errDeep
+		case slices.ContainsFunc(tokens, isHugeLiteral):
+			return errNumber
+		case size >= len(data):
+			return nil
+		case size == harmlessBytes && tooManyTokens(data, lex):
+			return errTokens
+		}
+	}
+}
+
+func isHugeLiteral(token hclsyntax.Token) bool {
+	return token.Type == hclsyntax.TokenNumberLit && spellsHuge(string(token.Bytes))
+}
+
+// tooManyTokens counts them piece by piece. That is near enough, though a piece may begin inside a string.
+func tooManyTokens(data []byte, lex lexer) bool {
+	const pieceBytes = 8 << 10
+	if len(data) <= maxTokens {
+		return false
+	}
+	count := 0
+	for piece := range slices.Chunk(data, pieceBytes) {
+		tokens, _ := lex(piece, "", hcl.InitialPos)
+		if count += len(tokens); count > maxTokens {
 			return true
 		}
 	}
-	return tokensTooDeep(data)
+	return false
 }
 
 // bracketsLookDeep is quick and takes no notice of strings and comments.
@@ -43,14 +83,22 @@ func bracketsLookDeep(data []byte) bool {
 	return false
 }
 
-func tokensTooDeep(data []byte) bool {
+// directiveDepth is how a template's %{ } directive changes the nesting.
+var directiveDepth = map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}
+
+func tokensTooDeep(tokens hclsyntax.Tokens) bool {
 	type level struct {
 		opener    hclsyntax.TokenType
 		operators int
 	}
-	tokens, _ := hclsyntax.LexConfig(data, "", hcl.InitialPos)
+	directives := 0
 	stack := []level{{opener: hclsyntax.TokenOBrace}}
-	for _, token := range tokens {
+	for i, token := range tokens {
+		if i > 0 && tokens[i-1].Type == hclsyntax.TokenTemplateControl {
+			if directives = max(0, directives+directiveDepth[string(token.Bytes)]); directives > maxNesting {
+				return true
+			}
+		}
 		top := &stack[len(stack)-1]
 		switch token.Type {
 		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
