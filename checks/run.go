@@ -18,6 +18,7 @@ import (
 	"steadyplan/checks/match"
 	"steadyplan/checks/permissions"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/plan/pack"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
@@ -125,17 +126,25 @@ func joinLogs(reviews []*review) []*review {
 }
 
 func (r *review) prepare() {
+	r.Plan = pack.MarkCopies(r.Plan)
 	p := r.Plan
-	r.summary = PlanSummary{
-		Root: p.Root, Label: p.Label, Origin: p.Origin, Counts: p.Counts(), Time: p.Time, Failed: p.Failed, Incomplete: p.Incomplete,
-	}
+	r.summary = PlanSummary{Root: p.Root, Label: p.Label, Origin: p.Origin, Counts: p.Counts(), Time: p.Time, Failed: p.Failed}
 	if p.Root != "" {
 		r.summary.Folders = r.HeadRepo.Uses(p.Root)
-		r.Head = r.HeadRepo.Root(r.HeadRepo.ModuleOf(p.Root), p)
-		r.Base = r.Head.In(r.BaseRepo)
+		r.openSource()
 	}
+	if why := r.incomplete(); why != p.Incomplete {
+		p.Incomplete = why
+		r.openSource() // The values of resources depend on it.
+	}
+	r.summary.Incomplete = p.Incomplete
 	r.Matches = match.Compute(p, r.Head, r.Base)
 	r.Matches = r.Matches.Without(permissions.Unmovable(&r.Input))
+}
+
+func (r *review) openSource() {
+	r.Head = r.HeadRepo.Root(r.HeadRepo.ModuleOf(r.Plan.Root), r.Plan)
+	r.Base = r.Head.In(r.BaseRepo)
 }
 
 func introduce(reviews []*review) {

@@ -24,7 +24,7 @@ func (d *decoder) finish() {
 	}
 	p.HoldsSecrets = p.holdsMarked()
 	if !p.Failed {
-		p.Incomplete = d.incomplete()
+		p.Incomplete, p.CoverageGuessed = d.incomplete()
 	}
 }
 

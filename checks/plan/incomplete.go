@@ -9,7 +9,7 @@ import (
 
 // incomplete says why the plan does not cover its root. The JSON names no mode, and only Terraform 1.8 and later
 // admit to targeting, but a whole plan lists every object, if only as a no-op.
-func (d *decoder) incomplete() string {
+func (d *decoder) incomplete() (why string, guessed bool) {
 	p := d.plan
 	var managed, existing, unexplained int
 	for _, change := range p.Changes {
@@ -25,32 +25,40 @@ func (d *decoder) incomplete() string {
 	}
 	switch {
 	case d.deferred:
-		return "deferred"
+		return "deferred", false
 	case d.complete != nil && !*d.complete:
-		return "targeted"
-	case managed == 0 && (d.stored > 0 || p.omitsBlock()):
-		return "refresh-only"
-	case d.complete == nil && (existing < d.stored || p.omitsBlock()):
-		return "targeted"
+		return "targeted", false
+	case managed == 0 && d.stored > 0:
+		return "refresh-only", false
+	case d.complete == nil && existing < d.stored:
+		return "targeted", false
 	case managed > 0 && unexplained == managed && p.destroysDeclared():
-		return "destroy"
+		return "destroy", false
+	case managed > 0 && d.complete != nil:
+		return "", false
+	case len(p.BlocksLeftOut()) == 0:
+		return "", true
+	case managed == 0:
+		return "refresh-only", true
 	default:
-		return ""
+		return "targeted", true
 	}
 }
 
-// omitsBlock reports whether a resource that must have an instance has none in the plan.
-func (p *Plan) omitsBlock() bool {
+// BlocksLeftOut returns the resources that have no instance in the plan, though its configuration seems to give them one.
+func (p *Plan) BlocksLeftOut() []Address {
 	if p.OpenTofu && p.AtLeast(1, 11) { // There, enabled = false leaves no trace in the JSON.
-		return false
+		return nil
 	}
+	var blocks []Address
 	planned := p.plannedBlocks()
 	for block, single := range p.declaredBlocks() {
 		if single && !planned[block] {
-			return true
+			address, _ := ParseAddress(block) // One that cannot be parsed is left out all the same.
+			blocks = append(blocks, address)
 		}
 	}
-	return false
+	return blocks
 }
 
 // destroysDeclared is for a plan that only deletes. From 1.2, an ordinary plan gives a reason for each deletion.

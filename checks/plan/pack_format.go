@@ -24,6 +24,7 @@ type packHeader struct {
 	VarFiles    []string           `json:"var_files,omitempty"`
 	OpenTofu    bool               `json:"opentofu,omitempty"`
 	Incomplete  string             `json:"incomplete,omitempty"`
+	Guessed     bool               `json:"coverage_guessed,omitempty"`
 	Diagnostics []packedDiagnostic `json:"diagnostics,omitempty"`
 	Downloaded  map[string]string  `json:"downloaded,omitempty"`
 }
@@ -61,7 +62,7 @@ func (d *decoder) packHeader() {
 	}
 	p := d.plan
 	p.Packed, p.Root, p.Label, p.VarFiles = true, header.Root, header.Label, header.VarFiles
-	p.OpenTofu, p.Incomplete = header.OpenTofu, header.Incomplete
+	p.OpenTofu, p.Incomplete, p.CoverageGuessed = header.OpenTofu, header.Incomplete, header.Guessed
 	for _, diagnostic := range header.Diagnostics {
 		p.Diagnostics = append(p.Diagnostics, Diagnostic(diagnostic))
 	}

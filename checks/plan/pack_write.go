@@ -75,7 +75,7 @@ func WritePacked(w io.Writer, p *Plan) error {
 func headerOf(p *Plan) packHeader {
 	header := packHeader{
 		Version: packVersion, Root: p.Root, Label: p.Label, VarFiles: p.VarFiles, OpenTofu: p.OpenTofu, Incomplete: p.Incomplete,
-		Downloaded: map[string]string{},
+		Guessed: p.CoverageGuessed, Downloaded: map[string]string{},
 	}
 	for _, diagnostic := range p.Diagnostics {
 		header.Diagnostics = append(header.Diagnostics, packedDiagnostic(diagnostic))

@@ -29,6 +29,8 @@ type Plan struct {
 	HoldsSecrets bool
 	// Incomplete says why the plan does not cover its root ("targeted", "refresh-only", "deferred", "destroy"), or is empty.
 	Incomplete string
+	// CoverageGuessed is set when Incomplete, empty or not, rests on the configuration's JSON alone. The source knows better.
+	CoverageGuessed bool
 
 	// Failed is set for a failed plan's log and for a saved plan with errored: true.
 	Failed bool
@@ -42,7 +44,7 @@ type Plan struct {
 	DataSources []DataSource
 	// Variables are the root module's inputs.
 	Variables map[string]Value
-	// MarkedElsewhere are the outputs and drifted objects that hold marked values. Only pack looks at them.
+	// MarkedElsewhere are the outputs and drifted objects that hold marked values. Only package pack looks at them.
 	MarkedElsewhere []Value
 	// Config is nil for a log. None of its pointers is nil, but for CountExpression and ForEachExpression.
 	Config *tfjson.Config

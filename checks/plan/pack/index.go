@@ -23,6 +23,8 @@ type index struct {
 	texts map[string]bool
 	// lengths are those of the texts that begin with the key, longest first.
 	lengths map[string][]int
+	// openings is a sieve for those keys, which rules out most places in a text without a look-up.
+	openings [1 << 16]bool
 }
 
 func newIndex() *index { return &index{texts: map[string]bool{}, lengths: map[string][]int{}} }
@@ -34,6 +36,7 @@ func (x *index) add(text string) {
 	text = fold(text)
 	x.texts[text] = true
 	opening := text[:shortestSought]
+	x.openings[sieve(opening)] = true
 	if at, known := slices.BinarySearchFunc(x.lengths[opening], len(text), func(a, b int) int { return b - a }); !known {
 		x.lengths[opening] = slices.Insert(x.lengths[opening], at, len(text))
 	}
@@ -49,6 +52,24 @@ func (x *index) each(text string, found func(span)) {
 			}
 		}
 	}
+}
+
+func (x *index) occursIn(text string) (occurs bool) {
+	for start := 0; start+shortestSought <= len(text); start++ {
+		if x.openings[sieve(text[start:])] {
+			x.each(text[start:], func(span) { occurs = true })
+			break
+		}
+	}
+	return occurs
+}
+
+// sieve hashes a text's opening, whatever its case.
+func sieve(text string) (hash uint16) {
+	for i := range shortestSought {
+		hash = hash*31 + uint16(text[i]|0x20)
+	}
+	return hash
 }
 
 func (x *index) find(text string) (spans []span) {

@@ -113,6 +113,15 @@ func (s *survey) noteKey(key string, at place) string {
 // them: the variable secrets = ["db-password"] holds names, and so does the environment variable BUCKET.
 func (s *survey) settle() {
 	s.findInNames()
+	s.chooseSecrets()
+	for key := range s.addressed {
+		if s.names[key] && (s.risks[key] == marked && !isPlain(key) || len(s.copies.find(key)) > 0) {
+			s.markedKeys++
+		}
+	}
+}
+
+func (s *survey) chooseSecrets() {
 	for text, level := range s.risks {
 		switch {
 		case len(text) < shortestCopied, s.addressed[text]:
@@ -126,11 +135,6 @@ func (s *survey) settle() {
 			for _, form := range encodings(text) {
 				s.encoded.add(form)
 			}
-		}
-	}
-	for key := range s.addressed {
-		if s.names[key] && (s.risks[key] == marked && !isPlain(key) || len(s.copies.find(key)) > 0) {
-			s.markedKeys++
 		}
 	}
 }

@@ -26,8 +26,7 @@ func (w walker) plan(p *plan.Plan) *plan.Plan {
 		result.DataSources = append(result.DataSources, source)
 	}
 	for _, value := range p.MarkedElsewhere {
-		// An output is marked as a whole for one secret in it, beside all the names.
-		if value.IsSensitive() && (value.IsObject() || value.IsList()) {
+		if isBundle(value) {
 			w.value(plan.NewValue(value.Raw(), nil, nil), place{section: dropped, risk: suspect})
 		} else {
 			w.value(value, place{section: dropped})
