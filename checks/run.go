@@ -160,6 +160,7 @@ func introduce(reviews []*review) {
 func (r *review) check(rules []*rule.Rule, settings config.Config) {
 	for _, each := range rules {
 		r.guard(each.ID, func() {
+			r.Earlier = r.findings
 			for _, f := range each.Run(&r.Input) {
 				if f.Rule = each.ID; f.Severity == "" {
 					f.Severity = each.Severity

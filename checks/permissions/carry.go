@@ -16,7 +16,8 @@ import (
 
 // carry has the grant take the object's name from its id. The value is the same, but while the object is being replaced
 // it is unknown, which replaces the grant too. It works across modules and whatever the keys.
-func (m *mender) carry(r repair) *proposal {
+// Without byRoute, it only changes a reference that is there.
+func (m *mender) carry(r repair, byRoute bool) *proposal {
 	tie, address := r.first.tie, r.first.grant.Address
 	argument := argumentAt(r.grant, tie.From)
 	if argument == nil || len(tie.Carriers) == 0 || m.graph.ignores(address, attributesIn(tie.From)[0]) {
@@ -27,14 +28,17 @@ func (m *mender) carry(r repair) *proposal {
 	}
 	p := &proposal{
 		title: r.title(),
-		advice: finding.Textf("Take the grant's %s from the object's %s, which is unknown during a replacement.",
-			finding.Code(argument.Name), finding.Code("id")),
+		advice: finding.Textf("Take the grant's %s from the %s of %s, which is unknown during a replacement.",
+			finding.Code(argument.Name), finding.Code("id"), finding.Code(r.object.Name())),
 	}
 	for _, edits := range m.swaps(r, argument) {
 		if trial := m.try(r, edits); trial != nil && trial.recreates(tie.From) && trial.disturbsNothing(m.Head.Top, trial.planned.Top) {
 			p.edits = edits
 			return p
 		}
+	}
+	if !byRoute {
+		return nil
 	}
 	for _, carrier := range tie.Carriers {
 		for _, inPath := range []bool{false, true} {

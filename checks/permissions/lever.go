@@ -3,6 +3,7 @@ package permissions
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -29,31 +30,32 @@ func (m *mender) pullLever(r repair) *proposal {
 		}
 		return fmt.Sprintf(`{ "%s${%s.%s}" = %[2]s.id }`, tie.Prefix, object, cmp.Or(tie.FullName, tie.Name))
 	})
-	var ids string
-	switch file := r.grant.File; {
-	case way == nil:
-		return nil
-	case r.first.grant.row.Document == "" && m.Plan.AtLeast(1, 7):
-		// Older versions make try unknown as soon as any value in the map is.
-		ids = fmt.Sprintf(`[for member in %s : try(%s[member], "")]`, file.Text(principals.Expr.Range()), way.value)
-	case !way.merged:
-		// The map has one entry, so no other principal can replace the grant.
-		ids = "values(" + way.value + ")"
-	default:
+	if way == nil {
 		return nil
 	}
-	text := fmt.Sprintf(`"%s${substr(join("", %s), 0, 0)}"`, asTemplate(r, argument.Expr), ids)
-	edits := append(way.edits, replacement(argument.Expr.Range(), text), insertion(r.grant.File, r.grant.File.LineStart(argument.SrcRange.Start.Byte),
-		"  # The substr adds no text, but is unknown while a principal is replaced, which re-creates this grant too.\n"))
-	way.claims[argument.SrcRange.String()] = text
-	if trial := m.try(r, edits); trial == nil || !trial.recreates(lever) || !m.claim(way.claims) {
-		return nil
+	var lists []string
+	if !way.merged {
+		lists = append(lists, "values("+way.value+")")
 	}
-	return &proposal{
-		title: r.title(), edits: edits,
-		advice: finding.Textf("No trigger can name the principal from here, so make the grant's %s depend on the principal's %s.",
-			finding.Code(lever), finding.Code("id")),
+	// Older versions make try unknown as soon as any value in the map is.
+	if r.first.grant.row.Document == "" && m.Plan.AtLeast(1, 7) {
+		lists = append(lists, fmt.Sprintf(`[for member in %s : try(%s[member], "")]`, r.grant.File.Text(principals.Expr.Range()), way.value))
 	}
+	comment := insertion(r.grant.File, r.grant.File.LineStart(argument.SrcRange.Start.Byte),
+		"  # The substr adds no text, but is unknown while a principal is replaced, which re-creates this grant too.\n")
+	for _, ids := range lists {
+		text := fmt.Sprintf(`"%s${substr(join("", %s), 0, 0)}"`, asTemplate(r, argument.Expr), ids)
+		edits := append(slices.Clip(way.edits), comment, replacement(argument.Expr.Range(), text))
+		way.claims[argument.SrcRange.String()] = text
+		if trial := m.try(r, edits); trial != nil && trial.recreates(lever) && m.claim(way.claims) {
+			return &proposal{
+				title: r.title(), edits: edits,
+				advice: finding.Textf("No trigger can name %s from here, so make the grant's %s depend on its %s.",
+					finding.Code(r.object.Name()), finding.Code(lever), finding.Code("id")),
+			}
+		}
+	}
+	return nil
 }
 
 // asTemplate returns an expression as it is written between quotes.

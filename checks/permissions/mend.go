@@ -43,6 +43,11 @@ type repair struct {
 
 func (r repair) title() string { return "Re-create the grant along with " + r.object.Name() }
 
+func (r repair) isMendable() bool {
+	return r.grant != nil && r.object != nil && r.grant.Editable() &&
+		!slices.ContainsFunc(r.losses, func(l loss) bool { return l.doubtful || !l.heir.After.Attr("id").IsUnknown() })
+}
+
 func newMender(a *analysis, losses []loss) *mender {
 	m := &mender{analysis: a, causes: map[*plan.Change][]*plan.Change{}, shifting: map[node]bool{}, claimed: map[string]string{}}
 	for _, l := range losses {
@@ -79,11 +84,11 @@ func (m *mender) advise(f *finding.Finding, losses []loss) {
 	case slices.ContainsFunc(losses, isVital):
 		f.Advice = finding.Textf("Apply again straight afterwards. Do not replace the grant: its delete could lock the apply itself out.")
 		return
-	case m.shifting[grant] || m.shifting[object]:
-		f.Advice = finding.Textf("Mend the %s first, which changes these addresses, and plan again for this fix.", finding.Code("index-shift"))
-		return
 	case circular:
 		f.Advice = finding.Textf("The object waits for the grant, so the grant cannot follow it. Apply again straight afterwards.")
+		return
+	case m.shifting[grant] || m.shifting[object]:
+		m.adviseAfterShift(f, r)
 		return
 	}
 	if p := m.propose(r, grant, object); p != nil {
@@ -99,8 +104,7 @@ func (m *mender) advise(f *finding.Finding, losses []loss) {
 }
 
 func (m *mender) propose(r repair, grant, object node) *proposal {
-	unfit := slices.ContainsFunc(r.losses, func(l loss) bool { return l.doubtful || !l.heir.After.Attr("id").IsUnknown() })
-	if unfit || r.grant == nil || r.object == nil || !r.grant.Editable() {
+	if !r.isMendable() {
 		return nil
 	}
 	if r.first.grant.row.Inline != "" {
@@ -113,10 +117,12 @@ func (m *mender) propose(r repair, grant, object node) *proposal {
 	if reference != "" && (lasting || hasTrigger(r.grant, reference+".id")) {
 		return trigger(r, reference+".id")
 	}
-	if p := m.carry(r); p != nil {
+	// A trigger that holds for this one use reads better than a map of names, but a changed reference holds for all.
+	byTrigger := reference != "" && m.isOnlyUse(r)
+	if p := m.carry(r, !byTrigger); p != nil {
 		return p
 	}
-	if reference != "" && m.isOnlyUse(r) {
+	if byTrigger {
 		return trigger(r, reference+".id")
 	}
 	return m.pullLever(r)

@@ -178,3 +178,14 @@ func TestARegistryModuleGetsQuotedFlags(t *testing.T) {
 		t.Errorf("got line %d, the fix %v and %q", f.Line, f.Fix, f.Flags)
 	}
 }
+
+func TestAnIDThatIsOnlyTheNameIsCarried(t *testing.T) {
+	const attachment = "aws_iam_role_policy_attachment.a"
+	expectFix(t, scenario{
+		main:  resource("aws_iam_role.ci", "") + "module \"m\" {\nsource = \"./m\"\nrole = aws_iam_role.ci.name\n}",
+		files: map[string]string{"m/main.tf": `variable "role" {}` + "\n" + resource(attachment, "role = var.role")},
+		changes: []*plan.Change{
+			replace("aws_iam_role.ci", "name=ci id=ci path=/", "path=/services/"), keep("module.m."+attachment, "role=ci policy_arn=p"),
+		},
+	}, "= aws_iam_role.ci.id")
+}

@@ -3,6 +3,7 @@ package permissions
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -75,7 +76,7 @@ func (m *mender) lead(r repair, name, purpose string, entryOf func(object string
 			return nil
 		}
 	}
-	if len(downwards) == 0 && !way.keep(r.grant) {
+	if len(downwards) == 0 && !strings.HasPrefix(way.value, "module.") && !way.keep(r.grant) {
 		return nil
 	}
 	return way

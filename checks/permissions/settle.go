@@ -29,6 +29,8 @@ func (a *analysis) settle() *plan.Plan {
 			case !value.HasUnknown():
 			case change.Address.Data && value.IsUnknown():
 				after[name] = anything
+			case name == "id" && keepsNameAsID(change):
+				after[name] = change.Before.Attr(name).Raw()
 			case old != nil && derivedFromName(old, name):
 				after[name] = old.Before.Attr(name).Raw()
 			default:
@@ -78,6 +80,12 @@ func (a *analysis) formerSelf(change *plan.Change) *plan.Change {
 		}
 	}
 	return old
+}
+
+// keepsNameAsID reports whether the object's id is only its name, which stays even where its ARN does not.
+func keepsNameAsID(change *plan.Change) bool {
+	name := change.Before.Attr("name")
+	return !name.IsNull() && same(change.Before.Attr("id"), name) && !change.After.Attr("name").HasUnknown() && same(change.After.Attr("name"), name)
 }
 
 // spelledOut reports whether an attribute's old value is a part of the old object's id or ARN.

@@ -31,6 +31,8 @@ type Input struct {
 	HeadRepo, BaseRepo *source.Repo
 	// Peers are the other plans of the review. Only their Plan and Matches are safe to read while they are checked too.
 	Peers []Peer
+	// Earlier holds what the rules before this one found in the plan, for a fix that has to build on theirs.
+	Earlier []finding.Finding
 
 	shared map[any]any
 }
