@@ -104,7 +104,7 @@ type task struct {
 }
 
 // Handle does one job, and is safe to repeat. After an error the job should be tried again, no sooner than a
-// *WaitError says. On the last attempt, a failure is also reported on the check.
+// *WaitError says. On the last attempt, or when a wait has run out, a failure is also reported on the check.
 func (b *Bot) Handle(ctx context.Context, job Job, lastAttempt bool) ([]FollowUp, error) {
 	if job.Version != JobVersion {
 		return nil, fmt.Errorf("the job has format %d, and this release reads format %d", job.Version, JobVersion)
@@ -122,7 +122,12 @@ func (b *Bot) Handle(ctx context.Context, job Job, lastAttempt bool) ([]FollowUp
 	switch {
 	case err == nil:
 		return t.followUps, nil
-	case hub.Limited(err) || errors.Is(ctx.Err(), context.Canceled) || !lastAttempt && !hopeless:
+	case hub.Limited(err) || errors.Is(ctx.Err(), context.Canceled):
+		return nil, withWait(err)
+	case !lastAttempt && !hopeless:
+		if t.overdue(ctx) {
+			err = errors.Join(err, t.reportFailure(ctx, err))
+		}
 		return nil, withWait(err)
 	case t.checked:
 		// The check is right, and its wait must still end.

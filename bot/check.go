@@ -95,7 +95,16 @@ func (t *task) cancel(ctx context.Context, runs []hub.Check, title, summary stri
 	return nil
 }
 
-// reportFailure says, where people are looking, that the job will not be tried again.
+// overdue reports whether the check still waits although its time is up, which no retries may prolong.
+func (t *task) overdue(ctx context.Context) bool {
+	if !t.job.Ends || t.checked || t.head != t.job.SHA || t.clock.Now().Unix() < t.job.Due {
+		return false
+	}
+	runs, err := t.repo.Checks(ctx, t.head)
+	return err == nil && len(runs) > 0 && !runs[len(runs)-1].Completed()
+}
+
+// reportFailure says, where people are looking, that the job could not be done.
 func (t *task) reportFailure(ctx context.Context, cause error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWordTimeout)
 	defer cancel()

@@ -24,7 +24,7 @@ var acceptUsage = finding.Code("/accept ID reason")
 func (t *task) obey(ctx context.Context) error {
 	given := t.job.Command
 	if given.Verb == command.Mistyped {
-		return t.reply(ctx, finding.Textf("That is no command. The commands are %s and %s.", finding.Code("/recheck"), acceptUsage))
+		return t.reply(ctx, finding.Textf("There is no such command. The commands are %s and %s.", finding.Code("/recheck"), acceptUsage))
 	}
 	pull, err := t.repo.Pull(ctx, t.job.Pull)
 	if err != nil {

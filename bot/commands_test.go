@@ -98,7 +98,7 @@ func TestCommandsThatAreRefusedGetOneShortAnswer(t *testing.T) {
 		{fakegithub.Maintainer, "/accept", "ID of 16 characters"},
 		{fakegithub.Maintainer, "/accept " + id, "a reason is required"},
 		{fakegithub.Maintainer, "/accept 0123456789abcdef fine", "no finding `0123456789abcdef`"},
-		{fakegithub.Maintainer, "/acept " + id + " fine", "no command"},
+		{fakegithub.Maintainer, "/acept " + id + " fine", "no such command"},
 	} {
 		pull.Comment(c.user, c.comment)
 		events := w.TakeEvents()

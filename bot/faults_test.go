@@ -217,3 +217,26 @@ func TestJobOfALaterReleaseIsRefused(t *testing.T) {
 		t.Errorf("error %v after %d calls", err, w.Count(""))
 	}
 }
+
+func TestRetriesDoNotProlongAWait(t *testing.T) {
+	w := newWorld(t)
+	pull := w.open("timeout: 10s\n", prod(grown))
+	w.settle()
+	deadline := w.queue[0].job
+	planProd(pull, grown)
+	w.Inject(fakegithub.Fault{Op: "blob/artifact", Status: 500, Times: fakegithub.Always})
+	attempt := func(want string) {
+		t.Helper()
+		_, _ = w.bot.Handle(t.Context(), deadline, false)
+		if check := pull.Check(); check.Conclusion != want {
+			t.Fatalf("the check is %s %s, want %q", check.Status, check.Conclusion, want)
+		}
+	}
+	attempt("")
+	w.nanos.Add(int64(10 * time.Second))
+	attempt("failure")
+	w.ClearFaults()
+	attempt("success")
+	w.without("actions/list-workflow-runs-for-repo")
+	attempt("success")
+}

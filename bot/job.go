@@ -57,9 +57,11 @@ type Job struct {
 
 	// BaseChanged is when the pull request got another base branch, in Unix seconds.
 	BaseChanged int64 `json:"base_changed,omitempty"`
-	// Since and Due are the start and end of the wait that a follow-up is for, so that it ends even if its record is lost.
+	// Since and Due are when a follow-up's wait began and when to look again, in Unix seconds.
 	Since int64 `json:"since,omitempty"`
 	Due   int64 `json:"due,omitempty"`
+	// Ends is set when the wait runs out at Due.
+	Ends bool `json:"ends,omitempty"`
 }
 
 // FollowUp is a job to queue before the one that returned it counts as done. Running it early does no harm.

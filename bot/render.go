@@ -42,6 +42,10 @@ func (a *assessment) title() string {
 	switch report := a.shown(); {
 	case a.verdict.State == gate.Waiting:
 		return "Waiting for plans"
+	case a.verdict.State == gate.TimedOut:
+		return "Not fully checked: timed out waiting for plans"
+	case a.verdict.Uncovered && len(report.Findings) == 0:
+		return "Not fully checked: a plan is missing"
 	case len(report.Plans)+len(report.Problems) == 0 && len(report.Notes) > 0:
 		return "No plan is needed, but see the note"
 	case len(report.Plans)+len(report.Problems) == 0:

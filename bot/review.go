@@ -140,8 +140,8 @@ func (t *task) writeVerdict(ctx context.Context, all []*assessment, record marke
 	due, waiting := since.Add(now.Sub(since).Truncate(lookInterval)+lookInterval), false
 	for _, a := range all {
 		if len(a.verdict.Waits) > 0 {
-			if waiting = true; a.verdict.Deadline.Before(due) {
-				due = a.verdict.Deadline
+			if waiting = true; !a.verdict.Deadline.After(due) {
+				due, again.Ends = a.verdict.Deadline, true
 			}
 		}
 	}
