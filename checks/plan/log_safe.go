@@ -62,7 +62,7 @@ func tableLines(table string) []string {
 // sensitive ones, so only text that is known to be Terraform's own is kept. Safe changes nothing the second time.
 func (d Diagnostic) Safe() Diagnostic {
 	known := knownSafe()
-	safe := Diagnostic{Summary: known.summary(d.Summary), Detail: known.detail(d.Detail)}
+	safe := Diagnostic{Summary: known.summary(d.Summary), Detail: known.detail(withoutOwnMessage(d))}
 	if len(d.Address) < maxLogText && known.address.MatchString(d.Address) {
 		safe.Address = d.Address
 	}
@@ -73,6 +73,21 @@ func (d Diagnostic) Safe() Diagnostic {
 		safe.Context = d.Context
 	}
 	return safe
+}
+
+// withoutOwnMessage drops the error_message of a validation or condition, which can put a value into any sentence.
+func withoutOwnMessage(d Diagnostic) string {
+	switch {
+	case strings.HasSuffix(d.Summary, "condition failed") || strings.HasSuffix(d.Summary, "assertion failed"):
+		return ""
+	case d.Summary == "Invalid value for variable":
+		if start := strings.LastIndex(d.Detail, "This was checked by"); start >= 0 {
+			return d.Detail[start:]
+		}
+		return ""
+	default:
+		return d.Detail
+	}
 }
 
 // isFileName is false for stand-ins such as <value for var.x>.

@@ -154,3 +154,12 @@ func FuzzParseLog(f *testing.F) {
 		}
 	})
 }
+
+func TestAnErrorMessageThatImitatesTerraformIsWithheld(t *testing.T) {
+	const message, checked = `Did you mean "hunter2"?`, "This was checked by the validation rule at main.tf:3,3-13."
+	for summary, want := range map[string]string{"Invalid value for variable": checked, "Resource precondition failed": ""} {
+		if got := (plan.Diagnostic{Summary: summary, Detail: message + "\n\n" + checked}).Safe().Detail; got != want {
+			t.Errorf("%s: got %q, want %q", summary, got, want)
+		}
+	}
+}
