@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"steadyplan/checks/rule"
+	"steadyplan/checks/source"
 )
 
 // baseline holds files of any kind as they are now, line by line, and as they were, all without spacing.
@@ -32,6 +33,11 @@ func inBase(where hcl.Range, in *rule.Input) bool {
 	}
 	return where.Start.Line > 0 && where.Start.Line <= where.End.Line && where.End.Line <= len(file.lines) &&
 		strings.Contains(file.before, strings.Join(file.lines[where.Start.Line-1:where.End.Line], ""))
+}
+
+// changed reports whether the pull request wrote or edited a range. Without a base that is not known.
+func changed(where hcl.Range, in *rule.Input) bool {
+	return in.BaseRepo != nil && !source.IsDownloaded(where.Filename) && !inBase(where, in)
 }
 
 func squeeze(text string) string {

@@ -195,7 +195,7 @@ func (c moduleChange) locate(block *source.Block) finding.Location {
 	}
 	line := 1
 	if file := c.repo.File(block.File.Path); file != nil {
-		line = max(1, min(block.Range.Start.Line, bytes.Count(file.Bytes, []byte("\n"))))
+		line = max(1, min(block.Range.Start.Line, 1+bytes.Count(bytes.TrimSuffix(file.Bytes, []byte("\n")), []byte("\n"))))
 	}
 	return finding.Location{File: block.File.Path, Line: line, EndLine: line}
 }

@@ -22,6 +22,8 @@ type diagnosis struct {
 	// root is the head with the downloaded modules that came with the plan. It may be nil.
 	root     *source.Root
 	failures []*failure
+	// guessed is set when root reads a tfvars file that the plan does not name.
+	guessed bool
 	// blamed are the faults that are the value's, and not the module's, in source order.
 	blamed []*shape.Fault
 }
@@ -45,13 +47,16 @@ func diagnose(in *rule.Input) *diagnosis {
 	if len(logged) == 0 {
 		logged = protectedDeletes(in)
 	}
-	if d.failures = group(logged, in.Plan.Root); len(d.failures) == 0 {
+	if d.failures = group(logged, workingDir(in)); len(d.failures) == 0 {
 		d.failures = []*failure{{Diagnostic: plan.Diagnostic{Summary: unlogged}, subject: unlogged}}
 	}
 	if d.root == nil {
 		return d
 	}
 	faults, _ := shape.Faults(d.root, d.expected)
+	if !d.bearsOutAny(faults) {
+		faults = d.guessVarFile(in)
+	}
 	moduleChanged := changedDemands(faults, in)
 	for _, fault := range faults {
 		borneOut := false
@@ -65,6 +70,20 @@ func diagnose(in *rule.Input) *diagnosis {
 		}
 	}
 	return d
+}
+
+func (d *diagnosis) bearsOutAny(faults []*shape.Fault) bool {
+	return slices.ContainsFunc(faults, func(fault *shape.Fault) bool {
+		return slices.ContainsFunc(d.failures, func(f *failure) bool { return f.bearsOut(fault) })
+	})
+}
+
+// workingDir is the folder that a log's file names start from. For a Terragrunt unit it is the unit's module.
+func workingDir(in *rule.Input) string {
+	if in.Head != nil {
+		return in.Head.Dir
+	}
+	return in.Plan.Root
 }
 
 func withDownloads(in *rule.Input) *source.Root {

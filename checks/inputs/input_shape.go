@@ -2,7 +2,10 @@ package inputs
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"steadyplan/checks/finding"
 	"steadyplan/checks/inputs/shape"
@@ -28,6 +31,9 @@ func findWrongShapes(in *rule.Input) []finding.Finding {
 	for _, faults := range mistakes(d.blamed) {
 		result := describeMistake(faults)
 		result.Fix = fix
+		if changed(faults[0].Demand, in) {
+			result.Causes = append(result.Causes, rule.At(faults[0].Demand))
+		}
 		for _, fault := range faults {
 			for _, f := range explains[fault] {
 				if ref := (finding.Ref{Rule: planFailed, Subject: f.subject}); !slices.Contains(result.Explains, ref) {
@@ -69,13 +75,13 @@ func extent(fault *shape.Fault) *shape.Site {
 
 func describeMistake(faults []*shape.Fault) finding.Finding {
 	first, slip := faults[0], faults[0].Slip
-	others := map[string]bool{}
+	others := map[hcl.Range]*shape.Site{}
 	for _, fault := range faults[1:] {
 		if slip.Kind == shape.NoSlip && first.Site.Holds(fault.Site) || fault.Slip.Kind == shape.LevelMissing && slip.Kind != shape.ClosedLate {
 			slip = fault.Slip
 		}
 		if fault.Site.Range != first.Site.Range {
-			others[fault.Site.Range.String()] = true
+			others[fault.Site.Range] = fault.Site
 		}
 	}
 	result := finding.Finding{
@@ -83,6 +89,12 @@ func describeMistake(faults []*shape.Fault) finding.Finding {
 		Summary: finding.Textf("The plan fails because %s", mismatch(first)),
 		Detail:  finding.Textf("It is read at %s.", place(first.Demand)),
 		Advice:  remedy(slip, first),
+	}
+	if slip.Kind == shape.LevelMissing && !slip.Site.AnyEntryHas(slip.Name) {
+		// That each of its attributes fails in turn is only the symptom.
+		result.Summary = finding.Textf("The plan fails because %s is one object, where a list or map of objects is expected.", code(slip.Site.Path()))
+		result.Advice = finding.Textf("A level is likely missing: put it in a list or under a key.")
+		maps.DeleteFunc(others, func(_ hcl.Range, site *shape.Site) bool { return slip.Site.Holds(site) })
 	}
 	if count := len(others); count > 0 {
 		result.Detail = finding.Sentences(result.Detail, finding.Textf("%d more %s too.", count, finding.Plural(count, "value fails", "values fail")))
@@ -105,6 +117,10 @@ func mismatch(fault *shape.Fault) finding.Text {
 	switch {
 	case need.Key:
 		return finding.Textf("%s names nothing in the map that it is looked up in.", subject)
+	case need.Alike && need.Attribute != "":
+		return finding.Textf("%s lacks %s, which the entries beside it have.", subject, code(need.Attribute))
+	case need.Alike:
+		return finding.Textf("%s has other attributes than the entries beside it.", subject)
 	case need.Attribute != "" && fault.Found == shape.Map:
 		return finding.Textf("%s has no attribute %s.", subject, code(need.Attribute))
 	case need.Attribute != "":
@@ -134,10 +150,24 @@ func remedy(slip shape.Slip, fault *shape.Fault) finding.Text {
 	case shape.Unwrapped:
 		return finding.Textf("A level is likely missing. Write it as %s.", code(fmt.Sprintf("{ %s = … }", slip.Name)))
 	case shape.OneForList:
-		return finding.Textf("A single element needs its brackets too: %s.", code("[…]"))
+		// The slip may be that of another expression, which wants something else of the same value.
+		if !fault.Need.Kind.Primitive() {
+			return finding.Textf("A single element needs its brackets too: %s.", code("[…]"))
+		}
+	case shape.ListForOne:
+		return finding.Textf("There is likely a pair of brackets too many.")
 	}
-	if fault.Found == shape.List && fault.Need.Kind == shape.Map {
+	switch found, need := fault.Found, fault.Need; {
+	case need.Alike:
+		return finding.Textf("The elements of a %s or %s must be alike. Give them the same attributes, or use an object type with %s.",
+			code("list(any)"), code("map(any)"), code("optional"))
+	case found == shape.Map && need.Attribute != "":
+		return finding.Textf("Add it, or make it optional where it is read.")
+	case found == shape.List && need.Kind == shape.Map:
 		return finding.Textf("Give each element a key: %s.", code("{ name = … }"))
+	case found == shape.Null && need.Kind == shape.List:
+		return finding.Textf("For none, write %s.", code("[]"))
+	default:
+		return nil
 	}
-	return nil
 }

@@ -16,7 +16,7 @@ import (
 
 // fix mends every wrong value or none, since the plan fails while one is left. It is tried before it is offered.
 func (d *diagnosis) fix(in *rule.Input) *finding.Fix {
-	if len(d.blamed) == 0 || slices.ContainsFunc(d.failures, func(f *failure) bool { return len(f.faults) == 0 }) {
+	if len(d.blamed) == 0 || d.guessed || slices.ContainsFunc(d.failures, func(f *failure) bool { return len(f.faults) == 0 }) {
 		return nil
 	}
 	var edits []finding.Edit
@@ -39,8 +39,8 @@ func (d *diagnosis) fix(in *rule.Input) *finding.Fix {
 
 func (d *diagnosis) mend(fault *shape.Fault) (edit finding.Edit, certain bool) {
 	site := fault.Slip.Site
-	// A local can have readers that want it as it is.
-	if site == nil || site.Expr == nil || strings.HasPrefix(site.Path(), "local.") {
+	// A local can have readers that want it as it is, and of two unlike entries either may be the right one.
+	if site == nil || site.Expr == nil || fault.Need.Alike || strings.HasPrefix(site.Path(), "local.") {
 		return edit, false
 	}
 	file := d.root.Repo.File(site.Range.Filename)
@@ -69,7 +69,7 @@ func isOneElement(expr hclsyntax.Expression) bool {
 // holdsSecrets reports whether a tfvars file sets a sensitive variable, which the lines around a patch could show.
 func (d *diagnosis) holdsSecrets(file *source.File) bool {
 	for name := range file.Body.Attributes {
-		if variable := d.root.Top.Module.Variables[name]; variable != nil && source.IsTrue(variable.Argument("sensitive")) {
+		if variable := d.root.Top.Module.Variables[name]; variable != nil && shape.IsSecret(variable) {
 			return true
 		}
 	}

@@ -18,6 +18,9 @@ func findFailures(in *rule.Input) []finding.Finding {
 	findings := make([]finding.Finding, len(d.failures))
 	for i, f := range d.failures {
 		findings[i] = d.describe(f)
+		if i < mostMistakes {
+			findings[i].Causes = append(findings[i].Causes, d.changesBehind(f, in)...)
+		}
 	}
 	return findings
 }

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"steadyplan/checks/finding"
 	"steadyplan/checks/provider"
@@ -16,7 +18,8 @@ func findSingleItemLists(in *rule.Input) []finding.Finding {
 	var findings []finding.Finding
 	for _, variable := range rule.Shared(in, variablesInQuestion) {
 		kind, _ := source.VariableType(variable)
-		if !kind.IsListType() && !kind.IsSetType() {
+		typed := kind.IsListType() || kind.IsSetType()
+		if !typed && (kind != cty.DynamicPseudoType || !source.Literal(variable.Argument("default")).Type().IsTupleType()) {
 			continue
 		}
 		feeds, onlyThose := singleBlocksFed(variable)
@@ -29,7 +32,12 @@ func findSingleItemLists(in *rule.Input) []finding.Finding {
 		result.Advice = finding.Textf("Take one value that defaults to %s, with %s. Once the module is released, that is a breaking change.",
 			code("null"), code("for_each = "+zeroOrOne(name)))
 		result.Causes = []finding.Location{rule.At(feeds[0].dynamic.DefRange())}
-		result.Fix = scalarFix(variable, feeds, in.HeadRepo)
+		if feeds[0].firstOnly {
+			result.Summary = finding.Textf("%s is a list, but only its first item is used.", code(variable.Name()))
+		}
+		if typed && !slices.ContainsFunc(feeds, func(f feed) bool { return f.firstOnly }) {
+			result.Fix = scalarFix(variable, feeds, in.HeadRepo)
+		}
 		findings = append(findings, result)
 	}
 	return findings
@@ -43,6 +51,8 @@ type feed struct {
 	dynamic *hclsyntax.Block
 	// path leads to the block in the provider's schema.
 	path string
+	// firstOnly is set when the module gives the block the first element, and drops the others.
+	firstOnly bool
 }
 
 // singleBlocksFed returns the blocks fed by a variable that may not repeat, and whether nothing else needs it to be a list.
@@ -53,7 +63,10 @@ func singleBlocksFed(variable *source.Block) (feeds []feed, onlyThose bool) {
 		u := queue[0]
 		local, inLocal := u.localName()
 		switch {
-		case u.block == variable || asksOnlyForOne(u):
+		case u.block == variable:
+		case u.dynamic() != nil && takesOne(u) && picksFirst(u):
+			feeds = append(feeds, feed{block: u.block, dynamic: u.dynamic(), path: schemaPath(u.nesting), firstOnly: true})
+		case asksOnlyForOne(u):
 		case !keepsEveryElement(u.trail):
 			onlyThose = false
 		case inLocal:
@@ -69,6 +82,19 @@ func singleBlocksFed(variable *source.Block) (feeds []feed, onlyThose bool) {
 	return feeds, onlyThose
 }
 
+// picksFirst reports whether a use is the x in [x[0]] or slice(x, 0, 1).
+func picksFirst(u use) bool {
+	reference, _ := u.trail[0].(*hclsyntax.ScopeTraversalExpr)
+	switch parent := u.parent().(type) {
+	case *hclsyntax.TupleConsExpr:
+		return len(parent.Exprs) == 1 && readsFirst(reference)
+	case *hclsyntax.FunctionCallExpr:
+		return parent.Name == "slice" && len(parent.Args) == 3 && source.Literal(parent.Args[2]).RawEquals(cty.NumberIntVal(1))
+	default:
+		return false
+	}
+}
+
 // asksOnlyForOne reports whether a use reads the first element, or asks whether there is one.
 func asksOnlyForOne(u use) bool {
 	reference, _ := u.trail[0].(*hclsyntax.ScopeTraversalExpr)
@@ -76,7 +102,15 @@ func asksOnlyForOne(u use) bool {
 	if calls(u.parent(), "length") && len(u.trail) > 2 {
 		_, compared = u.trail[2].(*hclsyntax.BinaryOpExpr)
 	}
-	return compared || calls(u.parent(), "one") || len(reference.Traversal) > 2
+	return compared || calls(u.parent(), "one") || readsFirst(reference)
+}
+
+func readsFirst(reference *hclsyntax.ScopeTraversalExpr) bool {
+	if len(reference.Traversal) < 3 {
+		return false
+	}
+	index, ok := reference.Traversal[2].(hcl.TraverseIndex)
+	return ok && index.Key.RawEquals(cty.Zero)
 }
 
 // keepsEveryElement reports whether the whole expression has at least as many elements as the reference, if it has any.

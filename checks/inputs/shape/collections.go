@@ -100,10 +100,12 @@ func (e env) indexExpr(expr *hclsyntax.IndexExpr) *datum {
 		return part
 	}
 	switch {
-	case !key.kind().primitive() && key.kind() != unknownKind:
+	case !key.kind().Primitive() && key.kind() != unknownKind:
 		return e.reject(key, Need{Kind: String}, expr.BracketRange, accessErrors...)
 	case key.kind() == String && collection.kind() != Map:
 		return e.reject(collection, Need{Kind: Map}, expr.BracketRange, accessErrors...)
+	case key.kind() == Number && !key.isInput() && collection.kind() != List:
+		return e.reject(collection, Need{Kind: List}, expr.BracketRange, accessErrors...)
 	case collection.kind() != List && collection.kind() != Map:
 		return e.reject(collection, Need{Kind: Collection}, expr.BracketRange, accessErrors...)
 	case !key.isInput() || collection.kind() != Map:

@@ -40,12 +40,13 @@ func kindOfType(kind cty.Type) Kind {
 	}
 }
 
-func (k Kind) primitive() bool { return k == String || k == Number || k == Bool }
+// Primitive reports whether the kind has no parts.
+func (k Kind) Primitive() bool { return k == String || k == Number || k == Bool }
 
 // clashes reports whether no conversion leads from one kind to the other.
 func (k Kind) clashes(other Kind) bool {
 	open := func(k Kind) bool { return k == unknownKind || k == Null }
-	return k != other && !open(k) && !open(other) && (!k.primitive() || !other.primitive())
+	return k != other && !open(k) && !open(other) && (!k.Primitive() || !other.Primitive())
 }
 
 // datum is an unmarked value that knows where each of its parts is written.

@@ -156,21 +156,27 @@ func (e env) repeat(block *source.Block) []env {
 		return []env{e}
 	}
 	value := e.attribute("", repetition)
+	if repetition.Name == "count" {
+		value = fromValue(e.scalar(value, cty.Number, repetition.Expr.Range(), "Incorrect value type", "Invalid count argument"))
+	}
 	var instances []env
 	switch kind := value.kind(); {
 	case kind == unknownKind:
 		return []env{e.with("each", unknown()).with("count", unknown())}
-	case repetition.Name == "count" && kind == Number:
+	case repetition.Name == "count":
 		count, _ := value.value.AsBigFloat().Int64()
 		for i := int64(0); i < count && !e.spent(); i++ {
 			e.steps += instanceSteps
 			instances = append(instances, e.with("count", object(map[string]*datum{"index": fromValue(cty.NumberIntVal(i))})))
 		}
-	case repetition.Name == "count":
 	case kind == Map || kind == List && value.value.Type().IsSetType():
 		e.met(value, repetition.Expr.Range())
 		for key, element := range value.entries() {
 			e.steps += instanceSteps
+			if kind == List && key.kind() != String && key.kind() != unknownKind {
+				e.reject(key, Need{Kind: String}, repetition.Expr.Range(), "Invalid for_each set argument")
+				continue
+			}
 			instances = append(instances, e.with("each", object(map[string]*datum{"key": key, "value": element})))
 		}
 	default:

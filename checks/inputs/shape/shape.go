@@ -25,6 +25,8 @@ type Need struct {
 	Attribute string
 	// Key is set when the value must be one of a map's keys.
 	Key bool
+	// Alike is set when the value must have the same attributes as the others in its list(any) or map(any).
+	Alike bool
 
 	// iterated is set when any collection would do, so that the values which fit say best what was meant.
 	iterated bool

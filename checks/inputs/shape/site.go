@@ -50,9 +50,11 @@ func (s *Site) element(index int, where hcl.Range, expr hclsyntax.Expression) *S
 	return &Site{Parent: s, step: fmt.Sprintf("[%d]", index), Range: where, Expr: expr}
 }
 
+const computedStep = "[*]"
+
 // computed is an entry whose key is a value, which a path may not show.
 func (s *Site) computed(expr hclsyntax.Expression) *Site {
-	return &Site{Parent: s, step: "[*]", Range: expr.Range(), Expr: expr}
+	return &Site{Parent: s, step: computedStep, Range: expr.Range(), Expr: expr}
 }
 
 // of returns the site of an expression that is this site's value or a part of it, such as an argument of merge.
@@ -85,6 +87,18 @@ func (s *Site) Holds(other *Site) bool {
 
 // isWhole reports whether the value is all of an argument.
 func (s *Site) isWhole() bool { return s.Parent == nil || s.step == "" && s.Parent.isWhole() }
+
+func (s *Site) isElement() bool { return s.Name == "" && s.step != "" && s.step != computedStep }
+
+// AnyEntryHas reports whether one of the value's entries is an object with the attribute.
+func (s *Site) AnyEntryHas(name string) bool {
+	for _, entry := range s.entries {
+		if entry.has(name) {
+			return true
+		}
+	}
+	return false
+}
 
 func (s *Site) has(name string) bool { return s != nil && s.entries[name] != nil }
 

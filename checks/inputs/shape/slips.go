@@ -28,6 +28,8 @@ const (
 	Unwrapped
 	// OneForList: the site is a single element where a list is read.
 	OneForList
+	// ListForOne: the site is a list that holds what is read in its place.
+	ListForOne
 )
 
 // Slip is the likely mistake behind a fault.
@@ -56,8 +58,12 @@ func (t *tracer) slipOf(fault *Fault) Slip {
 	if attribute != "" {
 		return missingAttribute(fault)
 	}
-	if fault.Found.primitive() && fault.Need.Kind == List {
+	if fault.Found.Primitive() && fault.Need.Kind == List {
 		return Slip{Kind: OneForList, Site: site}
+	}
+	// Where a list's element or a scalar is read, keys would not help.
+	if items := fault.value.items; len(items) > 0 && items[0].kind() == fault.Need.Kind && (site.isElement() || len(items) == 1 && fault.Need.Kind.Primitive()) {
+		return Slip{Kind: ListForOne, Site: site}
 	}
 	return Slip{}
 }

@@ -84,7 +84,7 @@ func (t *tracer) reject(value *datum, need Need, demand hcl.Range, summaries ...
 	if !loose || value.isKey {
 		return t.fail()
 	}
-	scalar := need.Kind.primitive() && value.kind() != List && value.kind() != Map
+	scalar := need.Kind.Primitive() && value.kind() != List && value.kind() != Map
 	return t.record(&Fault{
 		value: value, Site: value.site, Need: need, Demand: demand, Reported: demand, Summaries: summaries,
 		Exact: scalar && value.site != nil && value.site.isWhole(),

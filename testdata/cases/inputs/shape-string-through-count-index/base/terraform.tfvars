@@ -1,0 +1,5 @@
+teams = {
+  core = {
+    members = ["ana"]
+  }
+}
