@@ -99,7 +99,12 @@ func removedCall(p *plan.Plan, path plan.ModulePath) string {
 
 func (l *loss) report(in *rule.Input) finding.Finding {
 	first := l.changes[0]
-	f := finding.Finding{Location: in.Locate(first.Address)}
+	f := finding.Finding{Location: in.Locate(first.Address), Causes: lossOrigins(in, first)}
+	if twin := namesakeOf(in, first); twin != nil && in.Head.Block(first.Address) == nil {
+		f.Location = in.Locate(twin.Address)
+	} else if removal := removalOf(in, first); removal != nil {
+		f.Location = rule.At(removal.Syntax.DefRange())
+	}
 	for _, change := range l.changes {
 		f.Addresses = append(f.Addresses, change.StateAddress().String())
 	}

@@ -54,16 +54,16 @@ func (c *cause) blockName() finding.Code {
 	return finding.Code(c.at.WithKey(plan.Key{}).String())
 }
 
-// journeys lists the first few pairs.
-func journeys(pairs []match.Pair) finding.Text {
+// firstFew joins the phrases of the first few items, and counts the rest.
+func firstFew[T any](items []T, phrase func(T) finding.Text) finding.Text {
 	var text finding.Text
-	for i, pair := range pairs[:min(len(pairs), shownPairs)] {
+	for i, item := range items[:min(len(items), shownPairs)] {
 		if i > 0 {
 			text = append(text, finding.Span{Text: ", "})
 		}
-		text = append(text, finding.Textf("%s is now %s", code(pair.Old.StateAddress()), code(pair.New.Address))...)
+		text = append(text, phrase(item)...)
 	}
-	if hidden := len(pairs) - shownPairs; hidden > 0 {
+	if hidden := len(items) - shownPairs; hidden > 0 {
 		text = append(text, finding.Textf(", and %d more", hidden)...)
 	}
 	return text

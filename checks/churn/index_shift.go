@@ -1,15 +1,15 @@
 package churn
 
 import (
-	"bytes"
-	"cmp"
+	"maps"
 	"slices"
-
-	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"strings"
 
 	"steadyplan/checks/churn/moved"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
+	"steadyplan/checks/plan"
+	"steadyplan/checks/provider"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
@@ -30,12 +30,55 @@ func findIndexShifts(in *rule.Input) []finding.Finding {
 		}
 		objects := finding.Plural(len(c.pairs), "object that is", "objects that are")
 		f.Summary = finding.Textf("A shift in %s would %s %d %s still wanted.", c.blockName(), harm(c.pairs), len(c.pairs), objects)
-		f.Detail = finding.Sentences(
-			finding.Textf("Its instances are keyed by position, and the positions changed: %s.", journeys(c.pairs)), dataAtStake(c.pairs))
+		f.Detail = finding.Sentences(newPositions(c), dataAtStake(c.pairs))
 		f.Advice = finding.Sentences(shiftAdvice(c), lastingRemedy(in, c), c.withheld())
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+// newPositions says where the instances of the cause's block went, and names the blocks that shift along.
+func newPositions(c *cause) finding.Text {
+	type hop struct{ from, to plan.Key }
+	var hops []hop
+	var along []string
+	names, seen := map[hop]string{}, map[string]bool{}
+	for _, pair := range c.pairs {
+		from, to, depth := moved.PathOf(pair.Old.Address), moved.PathOf(pair.New.Address), shiftedSteps(pair)[0]
+		h, block := hop{from[depth].Key, to[depth].Key}, to[depth].Name
+		if _, listed := names[h]; !listed {
+			hops, names[h] = append(hops, h), ""
+		}
+		switch {
+		case block == c.at.Last().Name && names[h] == "":
+			names[h] = plainName(pair)
+		case block != c.at.Last().Name && !seen[block]:
+			along, seen[block] = append(along, block), true
+		}
+	}
+	// A name that several share, such as the role of a list of grants, tells nothing.
+	telling := len(slices.Compact(slices.Sorted(maps.Values(names)))) == len(names)
+	text := finding.Textf("Its instances are keyed by position: %s.", firstFew(hops, func(h hop) finding.Text {
+		if names[h] == "" || !telling {
+			return finding.Textf("%s is now %s", finding.Code(h.from.String()), finding.Code(h.to.String()))
+		}
+		return finding.Textf("%s goes from %s to %s", finding.Code(names[h]), finding.Code(h.from.String()), finding.Code(h.to.String()))
+	}))
+	if len(along) == 0 {
+		return text
+	}
+	return finding.Sentences(text, finding.Textf("%s %s along.", finding.Names(along, shownPairs), finding.Plural(len(along), "shifts", "shift")))
+}
+
+// plainName returns what a pair's object is called. What else identifies an object, such as a range or a URL, is not for a report.
+func plainName(pair match.Pair) string {
+	for _, path := range provider.For(pair.Old.Address.Type).Names {
+		old, next := pair.Old.Before.At(path), pair.New.After.At(path)
+		if (strings.HasSuffix(path, "name") || strings.HasSuffix(path, "_id")) && !old.IsSensitive() && !next.IsSensitive() && old.Shown() != "" {
+			return old.Shown()
+		}
+	}
+	return ""
 }
 
 func harm(pairs []match.Pair) string {
@@ -115,37 +158,4 @@ func lastingRemedy(in *rule.Input, c *cause) finding.Text {
 		}
 	}
 	return nil
-}
-
-// listOrigins returns where the list is written: first what this change edited, then literal lists, then the rest.
-func listOrigins(in *rule.Input, c *cause) []finding.Location {
-	scope := listScope(in, c)
-	if scope == nil {
-		return nil
-	}
-	steps := slices.DeleteFunc(scope.Follow(c.family.List()), func(step source.Step) bool {
-		return step.Kind == source.ResourceStep || step.Range.Filename == ""
-	})
-	likelihood := func(step source.Step) int {
-		score := 0
-		text, _ := in.HeadRepo.Read(step.Range.Filename)
-		if step.Definition == nil {
-			score++
-		} else {
-			text = step.Range.SliceBytes(text)
-			if _, literal := step.Definition.Expr.(*hclsyntax.TupleConsExpr); literal {
-				score++
-			}
-		}
-		if before, _ := in.BaseRepo.Read(step.Range.Filename); in.BaseRepo != nil && !bytes.Contains(before, text) {
-			score += 2
-		}
-		return score
-	}
-	slices.SortStableFunc(steps, func(a, b source.Step) int { return cmp.Compare(likelihood(b), likelihood(a)) })
-	var origins []finding.Location
-	for _, step := range steps {
-		origins = append(origins, rule.At(step.Range))
-	}
-	return origins
 }

@@ -1,9 +1,6 @@
 package churn
 
 import (
-	"slices"
-	"strings"
-
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"steadyplan/checks/finding"
@@ -57,7 +54,11 @@ func (t *trace) report(roots []*plan.Change) finding.Finding {
 		f.Summary = finding.Textf("Replacing %s also replaces %s.", who, count)
 		f.Detail = finding.Textf("%s. That goes on to %s.", t.cause(root), finding.Names(replaced, 3))
 		f.Advice = finding.Textf("If the replacements are not meant, this is the one change to undo.")
-		f.Causes = t.argumentsOf(root)
+		f.Causes = argumentOrigins(t.in, root, t.ownPaths(root))
+	case t.downstream[root][0].via == "replace_triggered_by":
+		f.Summary = finding.Textf("Updating %s replaces %s.", who, count)
+		f.Detail = finding.Textf("The update fires a %s, which replaces %s.", finding.Code("replace_triggered_by"), finding.Names(replaced, 3))
+		f.Advice = finding.Textf("If the replacements are not meant, undo the update or narrow the trigger.")
 	default:
 		f.Summary = finding.Textf("Updating %s replaces %s.", who, count)
 		f.Detail = finding.Textf("The update changes a value that forces the replacement of %s.", finding.Names(replaced, 3))
@@ -85,12 +86,18 @@ func (t *trace) cause(change *plan.Change) finding.Text {
 	}
 }
 
-// explain says why one object is replaced, back to the root of its chain.
-func (t *trace) explain(change *plan.Change) finding.Text {
+// rootOf returns the change at the root of the chain that replaces an object, which may be its own.
+func (t *trace) rootOf(change *plan.Change) *plan.Change {
 	root, seen := change, map[*plan.Change]bool{}
 	for ; !seen[root] && len(t.upstream[root]) > 0 && len(t.ownPaths(root)) == 0; root = t.upstream[root][0].from {
 		seen[root] = true
 	}
+	return root
+}
+
+// explain says why one object is replaced, back to the root of its chain.
+func (t *trace) explain(change *plan.Change) finding.Text {
+	root := t.rootOf(change)
 	if root == change {
 		return finding.Textf("%s.", t.cause(change))
 	}
@@ -103,20 +110,4 @@ func (t *trace) explain(change *plan.Change) finding.Text {
 	default:
 		return finding.Textf("%s, which is updated.", through)
 	}
-}
-
-// argumentsOf returns the lines that set the attributes for which a change is replaced.
-func (t *trace) argumentsOf(change *plan.Change) []finding.Location {
-	block := t.in.Head.Block(change.Address)
-	if block == nil {
-		return nil
-	}
-	var places []finding.Location
-	for _, path := range t.ownPaths(change) {
-		top, _, _ := strings.Cut(path, ".")
-		if argument := block.Arguments[top]; argument != nil && !slices.Contains(places, rule.At(argument.SrcRange)) {
-			places = append(places, rule.At(argument.SrcRange))
-		}
-	}
-	return places
 }

@@ -23,6 +23,8 @@ type verdict struct {
 	unnamable bool
 	// labelled and relabelled say that a label, such as a Name tag, is the same or is not.
 	labelled, relabelled bool
+	// redescribed is set when the label that changed is only a description.
+	redescribed bool
 	// linked is set when the old object referred to the old self of a parent that moved.
 	linked bool
 	// slotted is set when a value that is dealt out by position was overlooked.
@@ -202,7 +204,7 @@ func (c *comparison) compareLabels() {
 			case equal(old, next, name):
 				c.labelled = true
 			case !c.slotted || !c.isSlot(c.next, path):
-				c.relabelled = true
+				c.relabelled, c.redescribed = true, weak
 			}
 		}
 		if c.labelled = c.labelled && !c.relabelled; c.labelled || c.relabelled {

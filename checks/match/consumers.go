@@ -7,8 +7,10 @@ import (
 // ballot collects what the consumers of a new object say that it was.
 type ballot struct {
 	old *node
-	// split is set when they disagree, and housed when one of them has a name and cannot leave the object.
-	split, housed bool
+	// split is set when they disagree.
+	split bool
+	// escorted is set when one of them has a name and changed its address too, and housed when it also cannot leave the object.
+	escorted, housed bool
 }
 
 // formerSelf returns the old object that a consumer is, or most likely is, or nil.
@@ -64,7 +66,9 @@ func (m *matcher) pairByConsumers() {
 			}
 			b := ballots[p.node]
 			b.split = b.split || b.old != old
-			b.housed = b.housed || was != consumer && consumer.kind.forces(l.path) && m.hasName(consumer)
+			if was != consumer && m.hasName(consumer) {
+				b.escorted, b.housed = true, b.housed || consumer.kind.forces(l.path)
+			}
 		}
 	})
 	wanted := map[*node]int{}
@@ -77,7 +81,8 @@ func (m *matcher) pairByConsumers() {
 			continue
 		}
 		v := m.judge(b.old, n)
-		if v.fits() && !v.waiting && !v.unnamable && (!v.relabelled || b.housed && !shifted(b.old, n)) {
+		vouched := (b.housed || b.escorted && v.redescribed) && !shifted(b.old, n)
+		if v.fits() && !v.waiting && !v.unnamable && (!v.relabelled || vouched) {
 			m.settle(b.old, n)
 			n.guessed = n.origin != nil
 		}

@@ -34,6 +34,20 @@ func (s spelling) operand(expr hclsyntax.Expression) string {
 	}
 }
 
+// plural matches a variable or local whose last word is a plural that ends in a plain s.
+var plural = regexp.MustCompile(`^(?:var|local)\.(?:\w*_)?([a-z]+(?:[bcdfgklmnprtwy]|[bcdgklmnprtuv]e))s$`)
+
+// reserved are the singulars that already mean something in an expression.
+var reserved = []string{"count", "for", "if", "in", "local", "module", "null", "path", "position", "resource", "self", "template", "terraform", "true", "var"}
+
+// item names the loop variable after the list, as in "for rule in var.ingress_rules".
+func (s spelling) item() string {
+	if found := plural.FindStringSubmatch(s.text(s.list)); found != nil && !slices.Contains(reserved, found[1]) {
+		return found[1]
+	}
+	return "item"
+}
+
 // unused returns a name for a loop variable that none of the texts could mean something else by.
 func unused(name string, texts ...string) string {
 	for regexp.MustCompile(`(^|[^\w.-])` + name + `\b`).MatchString(strings.Join(texts, " ")) {
@@ -95,7 +109,7 @@ func (s spelling) forEach(block *source.Block) string {
 		}
 		return "toset(" + s.text(list) + ")"
 	}
-	item := unused("item", condition)
+	item := unused(s.item(), condition)
 	text := s.loop(block, "{ ", item, s.key.spell(item)+" => "+item, " }")
 	if inner, wrapped := strings.CutPrefix(text, "("); wrapped {
 		return strings.TrimSuffix(inner, ")")
@@ -106,7 +120,7 @@ func (s spelling) forEach(block *source.Block) string {
 // all is the block's instances as they were keyed and ordered before, each followed by the rest of a splat.
 func (s spelling) all(block *source.Block, rest string) string {
 	condition := s.condition(block)
-	item := unused("item", condition, rest)
+	item := unused(s.item(), condition, rest, moved.NameOf(block))
 	instance := moved.NameOf(block) + "[" + s.key.spell(item) + "]" + rest
 	if s.counted {
 		return s.loop(block, "[", item, instance, "]")
@@ -121,10 +135,11 @@ func (s spelling) one(block *source.Block, key string) string {
 
 // position is count.index, or what each.key was.
 func (s spelling) position() string {
+	item := s.item()
 	if !s.counted && !s.unrolled {
-		return fmt.Sprintf("{ for position, item in %s : %s => position }[each.key]", s.text(s.list), s.key.spell("item"))
+		return fmt.Sprintf("{ for position, %s in %s : %s => position }[each.key]", item, s.text(s.list), s.key.spell(item))
 	}
-	keys := fmt.Sprintf("[for item in %s : %s]", s.text(s.list), s.key.spell("item"))
+	keys := fmt.Sprintf("[for %s in %s : %s]", item, s.text(s.list), s.key.spell(item))
 	switch {
 	case s.key.isElement():
 		keys = s.text(s.list)

@@ -1,0 +1,5 @@
+module "logs" {
+  source = "./b"
+
+  name = "logs"
+}
