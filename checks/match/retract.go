@@ -9,7 +9,7 @@ import (
 
 // retract rules out the pairings that the finished picture does not bear out, and reports whether there were any.
 func (m *matcher) retract() bool {
-	doubts := slices.Concat(m.unsupported(), m.orphaned())
+	doubts := slices.Concat(m.unsupported(), m.orphaned(), m.evicted())
 	for _, n := range doubts {
 		n.doubted = true
 	}

@@ -45,6 +45,9 @@ func repetitionOf(block *source.Block) repetition {
 		if loop, ok := bare(attribute.Expr).(*hclsyntax.ForExpr); ok && merelyNumbers(loop) {
 			return repetition{over: loop.CollExpr, unrolled: true}
 		}
+		if arguments := callOf(attribute.Expr, "zipmap", 2); arguments != nil && isPositionsOf(module, arguments[0], arguments[1]) {
+			return repetition{over: arguments[1], unrolled: true}
+		}
 		return repetition{over: attribute.Expr}
 	}
 	r := repetition{counted: true}
@@ -77,6 +80,16 @@ func merelyNumbers(loop *hclsyntax.ForExpr) bool {
 		key = arguments[0]
 	}
 	return isName(key, loop.KeyVar) && isName(loop.ValExpr, loop.ValVar)
+}
+
+// isPositionsOf reports whether the expression is range(length(list)).
+func isPositionsOf(module *source.Module, expr, list hclsyntax.Expression) bool {
+	limit := callOf(expr, "range", 1)
+	if limit == nil {
+		return false
+	}
+	measured := callOf(limit[0], "length", 1)
+	return measured != nil && meaning(module, measured[0]) == meaning(module, list)
 }
 
 // instancesOf returns the counted block if the expression is all its instances, or a splat of them.
