@@ -229,3 +229,13 @@ func TestCausesLeadToTheRootOfTheReplacement(t *testing.T) {
 		t.Errorf("got %v", f.Causes)
 	}
 }
+
+func TestTheSummaryClaimsNoGrantThatDoesNotExist(t *testing.T) {
+	s := scenario{changes: []*plan.Change{
+		replace(topic, topicA), keep(topicGrant+"[0]", "topic=a role=reader member=user:a"), keep(topicGrant+"[1]", "topic=a role=writer member=user:b"),
+	}}
+	want := "user:a loses reader on a until a second apply. The same goes for 1 more grant."
+	if got := only(t, s.check(t, nil), "grant-lost").Summary.String(); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -91,7 +91,7 @@ func (m *mender) advise(f *finding.Finding, losses []loss) {
 		m.adviseAfterShift(f, r)
 		return
 	}
-	if p := m.propose(r, grant, object); p != nil {
+	if p := m.propose(r); p != nil {
 		if f.Advice, f.Stale = p.advice, p.present; p.present {
 			f.Advice = finding.Textf("The source already re-creates the grant, but the plan does not. Plan again.")
 			return
@@ -103,7 +103,7 @@ func (m *mender) advise(f *finding.Finding, losses []loss) {
 	m.adviseByHand(f, r, grant, object)
 }
 
-func (m *mender) propose(r repair, grant, object node) *proposal {
+func (m *mender) propose(r repair) *proposal {
 	if !r.isMendable() {
 		return nil
 	}

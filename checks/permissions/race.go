@@ -67,7 +67,7 @@ func (a *analysis) races() []finding.Finding {
 			f.Detail = finding.Textf("The same grant is destroyed as %s and created as %s, and the delete may run last.",
 				subject(in.takers[:1]), subject(in.rewriters[:1]))
 			if more := len(addressesOf(in.takers...)) - 1; more > 0 {
-				f.Detail = finding.Sentences(f.Detail, finding.Textf("The same goes for %d more.", more))
+				f.Detail = finding.Sentences(f.Detail, finding.Textf("%d more %s address too.", more, finding.Plural(more, "changes", "change")))
 			}
 			f.Advice = finding.Textf("Keep it with a %s block.", finding.Code("moved"))
 		case first.rewriter == first.by:

@@ -72,6 +72,11 @@ func whoLoses(rows []finding.Access, modal, when string) finding.Text {
 	who := distinct(rows, func(row finding.Access) string { return row.Who })
 	roles := distinct(rows, func(row finding.Access) string { return row.Role })
 	on := distinct(rows, func(row finding.Access) string { return row.On })
+	if len(rows) < len(who)*len(roles)*len(on) {
+		// Three lists would claim every combination.
+		more := len(rows) - 1
+		return finding.Sentences(whoLoses(rows[:1], modal, when), finding.Textf("The same goes for %d more %s.", more, finding.Plural(more, "grant", "grants")))
+	}
 	verb := finding.Plural(len(who), "loses", "lose")
 	if modal != "" {
 		verb = modal + " lose"
