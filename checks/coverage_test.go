@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"steadyplan/checks"
+	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/rule"
 )
 
 func TestTheSourceSettlesWhetherAPlanIsTargeted(t *testing.T) {
@@ -61,6 +63,20 @@ func TestSourceThatWasNotReadIsNamed(t *testing.T) {
 	for _, want := range []string{"m/main.tf has a syntax error", "../../runner.tfvars is outside the repository"} {
 		if !strings.Contains(notes, want) {
 			t.Errorf("the notes lack %q: %s", want, notes)
+		}
+	}
+}
+
+func TestNoFixIsOfferedOnceEvaluationHasStopped(t *testing.T) {
+	evaluating := &rule.Rule{ID: "missing-move", Run: func(in *rule.Input) []finding.Finding {
+		in.Head.Top.Local("x")
+		return []finding.Finding{{Fix: &finding.Fix{Edits: []finding.Edit{{File: "main.tf", Text: "# moved\n"}}}}}
+	}}
+	for width, offered := range map[string]bool{"9": true, "9999999999": false} {
+		head := filesOf(map[string]string{"main.tf": `locals { x = format("%` + width + `s", "") }`})
+		report := checks.Run(checks.Request{Plans: []*plan.Plan{planOf(".", "delete")}, Head: head, Rules: []*rule.Rule{evaluating}})
+		if (report.Findings[0].Fix != nil) != offered || (len(report.Problems) == 0) != offered {
+			t.Errorf("width %s: got %+v", width, report)
 		}
 	}
 }

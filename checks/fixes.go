@@ -16,7 +16,7 @@ func (r *review) withholdStaleFixes() {
 	fixable := map[string][]*finding.Finding{}
 	for i := range r.findings {
 		f := &r.findings[i]
-		if r.Head == nil {
+		if r.Head == nil || r.Head.Refused() { // A fix is verified by evaluating it.
 			f.Fix = nil
 		}
 		if f.Fix != nil {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"steadyplan/checks/plan"
 )
@@ -13,6 +14,7 @@ const (
 	effortPerChange = 10_000
 
 	evaluationEffort = 8
+	turnEffort       = 3
 	callEffort       = 8
 	instanceEffort   = 10
 	scopeEffort      = 100
@@ -22,48 +24,48 @@ const (
 // A nil effort has no bound.
 type effort struct {
 	left int
-	// remember keeps the root from being evaluated again, and refuse says why.
-	remember, refuse func()
+	// over is shared by every opening of the root: rules open it again and again, and need not each run out.
+	over   *atomic.Bool
+	refuse func()
 }
 
+// effortKey names a root and its plan, also when a rule has made a changed copy of that.
 type effortKey struct {
-	dir  string
-	plan *plan.Plan
+	dir, origin, label string
+	// trial is set for a root with a fix laid over it. That running out costs the fixes, and is no fault of the source.
+	trial bool
 }
 
-// newEffort gives none to a root that has run out before: rules open the same root again and again.
 func (r *Repo) newEffort(dir string, p *plan.Plan) *effort {
-	key, first := effortKey{dir, p}, r
+	first := r
 	for first.original != nil {
 		first = first.original
 	}
-	if _, spent := first.overspent.Load(key); spent {
-		return &effort{left: -1}
+	flag := func(trial bool) *atomic.Bool {
+		return first.overspent.get(effortKey{dir, p.Origin, p.Label, trial}, func() *atomic.Bool { return new(atomic.Bool) })
 	}
-	return &effort{
-		left:     baseEffort + effortPerChange*len(p.Changes),
-		remember: func() { r.overspent.Store(key, true) },
-		refuse: func() {
-			r.refuse(fmt.Errorf("the modules and expressions in %s are past the limit on the work of evaluating one root", dir))
-		},
+	e := &effort{left: baseEffort + effortPerChange*len(p.Changes), over: flag(r != first), refuse: func() {
+		r.refuse(fmt.Errorf("the modules and expressions in %s are past the limit on the work of evaluating one root", dir))
+	}}
+	if flag(false).Load() {
+		e.abandon()
 	}
+	return e
 }
 
-func (e *effort) ended() bool { return e != nil && e.left < 0 }
+// Refused reports whether evaluation has stopped at a limit, so that every value is now unknown.
+func (r *Root) Refused() bool { return r != nil && r.effort.ended() }
 
-// abandon ends the work on a root that has been refused for another reason.
-func (e *effort) abandon() {
-	if !e.ended() {
-		e.left = -1
-		e.remember()
-	}
-}
+func (e *effort) ended() bool { return e != nil && e.over.Load() }
+
+// abandon ends the work on a root that has been refused.
+func (e *effort) abandon() { e.over.Store(true) }
 
 // spend reports whether the work may be done.
 func (e *effort) spend(weight int) bool {
 	if e != nil && !e.ended() {
-		if e.left -= weight; e.ended() {
-			e.remember()
+		if e.left -= weight; e.left < 0 {
+			e.abandon()
 			e.refuse()
 		}
 	}

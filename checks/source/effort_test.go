@@ -79,3 +79,12 @@ func TestLargeHonestValuesAreEvaluated(t *testing.T) {
 		t.Error(refusals)
 	}
 }
+
+func TestATrialThatRunsOutCostsOnlyTheTrials(t *testing.T) {
+	repo, p := repoOf(map[string]string{"main.tf": "locals { x = 1 }"}), &plan.Plan{}
+	repo.With(map[string][]byte{"main.tf": []byte(`locals { x = format("%9999999999s", "") }`)}).Root(".", p).Top.Local("x")
+	trial, own := show(t, repo.With(nil).Root(".", p).Top, "local.x"), show(t, repo.Root(".", p).Top, "local.x")
+	if trial != "unknown" || own != "1" || len(repo.Refusals()) > 0 {
+		t.Errorf("the next trial has %s, the source %s; refusals: %v", trial, own, repo.Refusals())
+	}
+}

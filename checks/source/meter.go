@@ -70,6 +70,9 @@ type charged struct {
 }
 
 func (c charged) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	if c.extra > 0 {
+		c.meter.effort.spend(turnEffort)
+	}
 	if c.meter.exhausted() {
 		return cty.DynamicVal, nil
 	}

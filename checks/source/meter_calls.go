@@ -41,13 +41,22 @@ func (a argument) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	case isHuge(value):
 		a.meter.exhaust()
 	case takesNumbers[a.function] && spellsHuge(textOf(value)): // It is more likely a commit's short hash, so it is no refusal.
-	case !a.meter.effort.spend(int(lengthOf(value) + textWeight(textOf(value)))):
+	case !a.meter.effort.spend(a.cost(value)):
 	case takesList[a.function]:
 		return asList(value), problems
 	default:
 		return value, problems
 	}
 	return cty.DynamicVal, nil
+}
+
+func (a argument) cost(value cty.Value) int {
+	const toHashOrSort = 3
+	size := int(lengthOf(value) + textWeight(textOf(value)))
+	if takesList[a.function] {
+		return toHashOrSort * size
+	}
+	return size
 }
 
 // asList spares cty from comparing the type of each of a tuple's elements with that of every other.

@@ -30,7 +30,7 @@ func spellsHuge(text string) bool {
 	switch {
 	case len(text)-len(exponent) > maxDigits:
 		return true
-	case len(exponent) == len(text) || exponent == "" || !strings.Contains("eEpP", exponent[:1]):
+	case len(exponent) == len(text) || exponent == "" || !strings.ContainsAny(exponent[:1], "eEpP"):
 		return false
 	}
 	power, _ := strconv.ParseFloat(exponent[1:], 64)

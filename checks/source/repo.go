@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 const (
@@ -33,8 +34,7 @@ type Repo struct {
 	callers func() map[string][]*Block
 	units   func() map[string][]string
 
-	// overspent holds the effortKey of each root that took too much work.
-	overspent sync.Map
+	overspent memo[effortKey, *atomic.Bool]
 
 	mu       sync.Mutex
 	sizes    map[string]int

@@ -186,7 +186,7 @@ func TestLimits(t *testing.T) {
 		aliases += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	for name, c := range map[string]struct{ text, want string }{
-		"nested loops":   {local(`[for a in range(999) : [for b in range(999) : [for c in range(999) : c if false]]]`), "evaluates to"},
+		"nested loops":   {local(`[for a in range(999) : [for b in range(999) : [for c in range(999) : c if false]]]`), "limit"},
 		"product":        {local(`setproduct(range(999), range(999), range(999))`), "evaluates to"},
 		"wide format":    {local(`try(format("%9999999999s", "a"), "")`), "evaluates to"},
 		"doubled text":   {doubling(`"ab"`, `"${PREVIOUS}${PREVIOUS}"`), "evaluates to"},

@@ -19,6 +19,9 @@ func MarkCopies(p *plan.Plan) *plan.Plan {
 	result.Changes, result.DataSources, result.Variables = slices.Clone(p.Changes), slices.Clone(p.DataSources), map[string]plan.Value{}
 	for i, change := range p.Changes {
 		before, inBefore := change.Before.Marking(found.holdsCopy)
+		if !inBefore && change.Actions.NoOp() {
+			continue // Most of a plan, and the same afterwards.
+		}
 		after, inAfter := change.After.Marking(found.holdsCopy)
 		if inBefore || inAfter || len(change.ReplacePaths) > 0 {
 			marked := *change
