@@ -12,6 +12,7 @@ const (
 	baseEffort = maxWeight * 3 / 2
 	// A large plan earns more, since each of its instances may work through a list as long as the plan.
 	effortPerChange = 10_000
+	passesPerChange = 4
 
 	evaluationEffort = 8
 	turnEffort       = 3
@@ -44,7 +45,8 @@ func (r *Repo) newEffort(dir string, p *plan.Plan) *effort {
 	flag := func(trial bool) *atomic.Bool {
 		return first.overspent.get(effortKey{dir, p.Origin, p.Label, trial}, func() *atomic.Bool { return new(atomic.Bool) })
 	}
-	e := &effort{left: baseEffort + effortPerChange*len(p.Changes), over: flag(r != first), refuse: func() {
+	size := len(p.Changes)
+	e := &effort{left: baseEffort + size*max(effortPerChange, passesPerChange*size), over: flag(r != first), refuse: func() {
 		r.refuse(fmt.Errorf("the modules and expressions in %s are past the limit on the work of evaluating one root", dir))
 	}}
 	if flag(false).Load() {
