@@ -4,13 +4,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"steadyplan/internal/need"
 )
+
+var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"steadyplan": main})
@@ -37,6 +41,16 @@ func runScripts(t *testing.T, dir string) {
 			// case NAME copies a recorded case into the working folder.
 			"case": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(os.CopyFS(ts.MkAbs("."), os.DirFS(filepath.Join(repository, "testdata", "cases", args[0]))))
+			},
+			// example PAGE TEXT writes the page's first shell block that holds the text to example.sh.
+			"example": func(ts *testscript.TestScript, _ bool, args []string) {
+				for _, block := range shellBlock.FindAllStringSubmatch(ts.ReadFile(filepath.Join(repository, args[0])), -1) {
+					if strings.Contains(block[1], args[1]) {
+						ts.Check(os.WriteFile(ts.MkAbs("example.sh"), []byte(block[1]), 0o644))
+						return
+					}
+				}
+				ts.Fatalf("%s has no such example", args[0])
 			},
 			// exits STATUS PROGRAM ARGS... asks for that very exit status.
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
