@@ -106,16 +106,9 @@ type task struct {
 // Handle does one job, and is safe to repeat. After an error the job should be tried again, no sooner than a
 // *WaitError says. On the last attempt, or when a wait has run out, a failure is also reported on the check.
 func (b *Bot) Handle(ctx context.Context, job Job, lastAttempt bool) ([]FollowUp, error) {
-	if job.Version != JobVersion {
-		return nil, fmt.Errorf("the job has format %d, and this release reads format %d", job.Version, JobVersion)
-	}
-	repo, err := b.app.Repo(job.Installation, job.Owner, job.Repository)
+	t, err := b.begin(ctx, job)
 	if err != nil {
 		return nil, err
-	}
-	t := &task{
-		Bot: b, job: job, repo: repo, store: snapshot.NewStore(ctx, repo, b.clock, b.blobs), head: job.SHA,
-		log: b.log.With("repository", job.Owner+"/"+job.Repository, "kind", job.Kind, "pull", job.Pull),
 	}
 	err = guarded(func() error { return t.run(ctx) })
 	hopeless := hub.Forbidden(err) || errors.Is(err, hub.ErrTreeTooLarge)
@@ -139,6 +132,29 @@ func (b *Bot) Handle(ctx context.Context, job Job, lastAttempt bool) ([]FollowUp
 	}
 	t.log.Error("gave up, as another attempt would fail alike", "error", err)
 	return nil, nil
+}
+
+// Abandon says why a job will not be done, on its check or in reply to its command, and does none of its work.
+func (b *Bot) Abandon(ctx context.Context, job Job, cause error) error {
+	t, err := b.begin(ctx, job)
+	if err != nil {
+		return err
+	}
+	return guarded(func() error { return t.reportFailure(ctx, cause) })
+}
+
+func (b *Bot) begin(ctx context.Context, job Job) (*task, error) {
+	if job.Version != JobVersion {
+		return nil, fmt.Errorf("the job has format %d, and this release reads format %d", job.Version, JobVersion)
+	}
+	repo, err := b.app.Repo(job.Installation, job.Owner, job.Repository)
+	if err != nil {
+		return nil, err
+	}
+	return &task{
+		Bot: b, job: job, repo: repo, store: snapshot.NewStore(ctx, repo, b.clock, b.blobs), head: job.SHA,
+		log: b.log.With("repository", job.Owner+"/"+job.Repository, "kind", job.Kind, "pull", job.Pull),
+	}, nil
 }
 
 func (t *task) run(ctx context.Context) error {

@@ -2,6 +2,7 @@ package bot_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -132,6 +133,18 @@ func TestLastFailedAttemptIsReportedOnTheCheck(t *testing.T) {
 			w.expect(pull, "success")
 		})
 	}
+}
+
+func TestAbandonedReviewConcludesItsCheck(t *testing.T) {
+	w := newWorld(t)
+	pull := w.open("", prod(grown))
+	w.settle()
+	w.count("waiting jobs", len(w.queue), 1)
+	if err := w.bot.Abandon(t.Context(), w.queue[0].job, errors.New("the process died")); err != nil {
+		t.Fatal(err)
+	}
+	w.queue = nil
+	w.expect(pull, "failure", "gave up", "the process died", "/recheck")
 }
 
 func TestFailedCommandIsAnsweredAndLeavesTheCheck(t *testing.T) {

@@ -34,6 +34,13 @@ type Handler interface {
 	Handle(ctx context.Context, job bot.Job, lastAttempt bool) ([]bot.FollowUp, error)
 }
 
+// abandoner is a Handler that can tell the pull request of a job which is too dangerous to run again.
+type abandoner interface {
+	Abandon(ctx context.Context, job bot.Job, cause error) error
+}
+
+var _ abandoner = (*bot.Bot)(nil)
+
 // Outcome is what a queue must do with a job after an attempt.
 type Outcome string
 
@@ -90,7 +97,11 @@ func (a Attempt) Run(ctx context.Context, handler Handler, log *slog.Logger) Res
 func (a Attempt) handle(ctx context.Context, handler Handler, log *slog.Logger) (followUps []bot.FollowUp, err error) {
 	// Only crashes lead past the limit. One may be chance; a job that keeps killing the process must not do so for ever.
 	if a.Number > a.limit()+1 {
-		return nil, errors.New("the process died during the job's last attempts")
+		err := errors.New("the process died during the job's last attempts, perhaps for lack of memory")
+		if handler, ok := handler.(abandoner); ok {
+			err = errors.Join(err, handler.Abandon(ctx, a.Job, err))
+		}
+		return nil, err
 	}
 	defer func() {
 		if value := recover(); value != nil {

@@ -72,13 +72,24 @@ func TestShutdownIsNoFailure(t *testing.T) {
 	}
 }
 
-func TestJobThatKeepsKillingTheProcessIsDropped(t *testing.T) {
-	got := attempt.Attempt{Job: bot.Job{Kind: bot.Comment}, Number: attempt.Last + 2}.Run(t.Context(), handler(func(context.Context, bool) error {
+type abandoning struct {
+	handler
+	cause error
+}
+
+func (a *abandoning) Abandon(_ context.Context, _ bot.Job, cause error) error {
+	a.cause = cause
+	return nil
+}
+
+func TestJobThatKeepsKillingTheProcessIsAbandoned(t *testing.T) {
+	told := &abandoning{handler: func(context.Context, bool) error {
 		t.Error("the job ran")
 		return nil
-	}), quiet)
-	if got.Outcome != attempt.GiveUp {
-		t.Errorf("got %s", got.Outcome)
+	}}
+	got := attempt.Attempt{Job: bot.Job{Kind: bot.Comment}, Number: attempt.Last + 2}.Run(t.Context(), told, quiet)
+	if got.Outcome != attempt.GiveUp || told.cause == nil {
+		t.Errorf("got %s, and the handler was told %v", got.Outcome, told.cause)
 	}
 }
 
