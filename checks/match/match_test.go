@@ -212,3 +212,23 @@ func BenchmarkCompute(b *testing.B) {
 		})
 	}
 }
+
+func TestACopyOfAnObjectThatStaysIsNoMove(t *testing.T) {
+	const (
+		call = `{"module":{"resources":[
+			{"address":"aws_iam_role.r","type":"aws_iam_role","name":"r","expressions":{}},
+			{"address":"aws_iam_role_policy_attachment.a","type":"aws_iam_role_policy_attachment","name":"a",
+			 "expressions":{"role":{"references":["aws_iam_role.r[0]"]},"policy_arn":{"constant_value":"p"}}}]}}`
+		role, attachment = `{"id":"monitor","name":"monitor"}`, `{"role":"monitor","policy_arn":"p"}`
+	)
+	p := written(t, `{"root_module":{"module_calls":{"one":`+call+`,"two":`+call+`}}}`,
+		change{"module.one.aws_iam_role.r[0]", "no-op", role, role},
+		change{"module.one.aws_iam_role_policy_attachment.a[0]", "no-op", attachment, attachment},
+		create("module.two.aws_iam_role.r[0]", `{"id":"?","name":"monitor"}`),
+		create("module.two.aws_iam_role_policy_attachment.a[0]", attachment),
+		destroy("aws_sqs_queue.other", `{"name":"a"}`),
+	)
+	if got := moves(match.Compute(p, nil, nil)); len(got) > 0 {
+		t.Errorf("paired %v", got)
+	}
+}

@@ -86,9 +86,15 @@ func (m *matcher) judge(old, n *node) verdict {
 	// An address that stays in use is presumed to keep its object. Only a shift, a move already made or a name says otherwise.
 	if occupied := old.hasNew() || n.hasOld(); occupied && old != n && !shifted(old, n) {
 		moved := old.Previous != nil || n.Previous != nil
-		v.refused = v.refused || !v.named && (!v.exact() || !v.labelled && !moved)
+		v.refused = v.refused || !v.named && (!v.exact() || !v.labelled && !moved) || m.isCopy(old, v)
 	}
 	return v
+}
+
+// isCopy reports whether a new object only repeats the name of an old one that keeps that name where it is,
+// as when a module is called a second time with the same arguments.
+func (m *matcher) isCopy(old *node, v verdict) bool {
+	return v.named && !v.linked && !v.waiting && old.inPlace() && old.Previous == nil && m.compare(old, old).named
 }
 
 // sole returns the one old object that the new one wants, if no other wants it as much.
