@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"sync/atomic"
 )
 
@@ -76,7 +77,7 @@ func (r *Repo) Read(name string) ([]byte, error) {
 		return r.original.Read(name)
 	}
 	data, err := r.readLimited(name)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil && !isAbsent(err) {
 		r.refuse(err)
 	}
 	return data, err
@@ -108,6 +109,11 @@ func (r *Repo) readLimited(name string) ([]byte, error) {
 	return data, nil
 }
 
+// isAbsent also holds for a path that leads through a file.
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
 func (r *Repo) refuse(err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -127,8 +133,11 @@ func (r *Repo) Refusals() []string {
 // list returns the paths of the files in a folder, in order.
 func (r *Repo) list(dir string) []string {
 	entries, err := fs.ReadDir(r.fsys, dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		r.refuse(err)
+	if err != nil && !isAbsent(err) {
+		// A module's source may name a file, and each kind of file system has its own error for listing one.
+		if info, failure := fs.Stat(r.fsys, dir); failure != nil || info.IsDir() {
+			r.refuse(err)
+		}
 	}
 	var names []string
 	for _, entry := range entries {
