@@ -11,16 +11,11 @@ import (
 	"steadyplan/checks/plan"
 )
 
-// planFailed is a state of the plan, not an opinion, so no setting changes it.
-const planFailed = "plan-failed"
-
 // configured applies the config's rules and ignore to one plan's findings.
 func configured(findings []finding.Finding, settings config.Config, p *plan.Plan) []finding.Finding {
 	var kept []finding.Finding
 	for _, f := range findings {
-		// A finding that stands in for Terraform's errors is the only word on why the plan failed.
-		failure := f.Rule == planFailed || slices.ContainsFunc(f.Explains, func(ref finding.Ref) bool { return ref.Rule == planFailed })
-		if !failure {
+		if !f.ReportsFailure() {
 			severity, set := settings.Rules[f.Rule]
 			if severity == config.Off || ignored(f, settings.Ignore, p.Root) {
 				continue

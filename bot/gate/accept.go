@@ -8,11 +8,9 @@ import (
 	"steadyplan/checks/finding"
 )
 
-const planFailedRule = "plan-failed"
-
 // Acceptable reports whether a writer may clear the finding. A failed plan is a fact, not an opinion.
 func Acceptable(f finding.Finding) bool {
-	return f.Rule != planFailedRule && !slices.ContainsFunc(f.Explains, func(ref finding.Ref) bool { return ref.Rule == planFailedRule })
+	return !f.ReportsFailure()
 }
 
 // Accept returns the report with the accepted findings marked. On a pull request only a finding's ID counts.

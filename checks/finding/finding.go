@@ -3,6 +3,11 @@
 // It is part of the steadyplan program and is no public API.
 package finding
 
+import "slices"
+
+// PlanFailed is the id of the rule that reports Terraform's own errors.
+const PlanFailed = "plan-failed"
+
 // Severity says whether a finding blocks the merge. Only Error does.
 type Severity string
 
@@ -77,6 +82,12 @@ type Finding struct {
 
 // Blocks reports whether the finding stops the merge.
 func (f *Finding) Blocks() bool { return f.Severity == Error && f.Accepted == nil }
+
+// ReportsFailure reports whether the finding says why a plan failed, itself or in place of Terraform's errors.
+// That is a state of the plan and no opinion, so neither the config nor an acceptance clears it.
+func (f *Finding) ReportsFailure() bool {
+	return f.Rule == PlanFailed || slices.ContainsFunc(f.Explains, func(ref Ref) bool { return ref.Rule == PlanFailed })
+}
 
 // Message is the whole explanation.
 func (f *Finding) Message() Text { return Sentences(f.Summary, f.Detail, f.Advice) }

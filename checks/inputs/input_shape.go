@@ -36,7 +36,7 @@ func findWrongShapes(in *rule.Input) []finding.Finding {
 		}
 		for _, fault := range faults {
 			for _, f := range explains[fault] {
-				if ref := (finding.Ref{Rule: planFailed, Subject: f.subject}); !slices.Contains(result.Explains, ref) {
+				if ref := (finding.Ref{Rule: finding.PlanFailed, Subject: f.subject}); !slices.Contains(result.Explains, ref) {
 					result.Explains = append(result.Explains, ref)
 				}
 			}

@@ -12,11 +12,9 @@ import (
 	"steadyplan/checks/rule"
 )
 
-const planFailed = "plan-failed"
-
 // Rules are the group's rules.
 var Rules = []*rule.Rule{
-	{ID: planFailed, Severity: finding.Error, Run: findFailures},
+	{ID: finding.PlanFailed, Severity: finding.Error, Run: findFailures},
 	{ID: "input-shape", Severity: finding.Error, Run: findWrongShapes},
 	{ID: "breaking-input", Severity: finding.Warning, Run: findBreakingChanges},
 	{ID: "single-item-list", Severity: finding.Notice, Run: findSingleItemLists},
