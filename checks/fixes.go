@@ -49,12 +49,12 @@ func (r *review) withholdStaleFixes() {
 func (r *review) withholdFromOtherUnits() {
 	for i := range r.findings {
 		f := &r.findings[i]
-		keyed := len(f.Keys) > 0 || f.Rule == "index-shift" || f.Rule == "positional-key" ||
-			slices.ContainsFunc(f.Moves, func(move finding.Move) bool { return keysOf(move.From) != keysOf(move.To) })
-		if f.Fix == nil || !keyed {
+		if f.Fix == nil {
 			continue
 		}
-		if slices.ContainsFunc(f.Fix.Edits, func(edit finding.Edit) bool { return len(r.HeadRepo.Units(path.Dir(edit.File))) > 1 }) {
+		keyed := len(f.Keys) > 0 || f.Rule == "index-shift" || f.Rule == "positional-key" ||
+			slices.ContainsFunc(f.Moves, func(move finding.Move) bool { return keysOf(move.From) != keysOf(move.To) })
+		if keyed && slices.ContainsFunc(f.Fix.Edits, func(edit finding.Edit) bool { return len(r.HeadRepo.Units(path.Dir(edit.File))) > 1 }) {
 			withhold(f, "other Terragrunt units plan the same module with other inputs.")
 		}
 	}
