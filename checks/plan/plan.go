@@ -5,6 +5,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -97,19 +98,10 @@ func (c *Change) StateAddress() Address {
 }
 
 // Creates reports whether a new object is made, alone or as a replacement.
-func (c *Change) Creates() bool { return c.does(tfjson.ActionCreate) }
+func (c *Change) Creates() bool { return slices.Contains(c.Actions, tfjson.ActionCreate) }
 
 // Deletes reports whether the old object is destroyed, alone or as a replacement.
-func (c *Change) Deletes() bool { return c.does(tfjson.ActionDelete) }
-
-func (c *Change) does(wanted tfjson.Action) bool {
-	for _, action := range c.Actions {
-		if action == wanted {
-			return true
-		}
-	}
-	return false
-}
+func (c *Change) Deletes() bool { return slices.Contains(c.Actions, tfjson.ActionDelete) }
 
 // Counts are a plan's totals. A replacement counts under both Create and Delete.
 type Counts struct{ Create, Update, Delete int }
