@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"steadyplan/bot/fakegithub"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/rule"
+	"steadyplan/internal/fakegithub"
 )
 
 func TestRecheckAndRerunReadThePlansAgainOnce(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"steadyplan/bot/bottest"
-	"steadyplan/bot/fakegithub"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/rule"
+	"steadyplan/internal/bottest"
+	"steadyplan/internal/fakegithub"
 )
 
 func TestSuggestionHoldsTheWholeFix(t *testing.T) {

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"steadyplan/bot"
-	"steadyplan/bot/fakegithub"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/rule"
+	"steadyplan/internal/fakegithub"
 )
 
 // expectOneOfEach demands the outcome of an undisturbed review of a rename.

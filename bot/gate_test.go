@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"steadyplan/bot/bottest"
-	"steadyplan/bot/fakegithub"
 	"steadyplan/checks/config"
+	"steadyplan/internal/bottest"
+	"steadyplan/internal/fakegithub"
 )
 
 const listed = "workflows: [.github/workflows/plan.yml]\n"

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"steadyplan/bot"
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/fakegithub"
 )
 
 func TestSlowReviewOfAnOldCommitWritesNothing(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/fakegithub"
 )
 
 // monorepo opens a pull request that renames a bucket in each of 60 roots, among 1,000 source files, and plans it.

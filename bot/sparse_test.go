@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/fakegithub"
 )
 
 // fields are the JSON keys that a GitHub leaves out of every answer and webhook, as an old server or a proxy may.

@@ -15,10 +15,10 @@ import (
 	"time"
 
 	"steadyplan/bot"
-	"steadyplan/bot/bottest"
-	"steadyplan/bot/fakegithub"
 	"steadyplan/checks/config"
 	"steadyplan/checks/rule"
+	"steadyplan/internal/bottest"
+	"steadyplan/internal/fakegithub"
 )
 
 type files = fakegithub.Files

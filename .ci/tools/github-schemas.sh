@@ -6,4 +6,4 @@ if [ ! -f "$schemas/schema.graphql" ]; then
 	rm -rf "$schemas/node_modules" # 400 MB of other editions
 fi
 export STEADYPLAN_TEST_OPENAPI="$schemas/operations.json" STEADYPLAN_TEST_GRAPHQL="$schemas/schema.graphql"
-go run ./bot/bottest/cutspec <"$schemas/api.github.com.json" >"$STEADYPLAN_TEST_OPENAPI"
+go run ./internal/bottest/cutspec <"$schemas/api.github.com.json" >"$STEADYPLAN_TEST_OPENAPI"

@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"testing"
 
-	"steadyplan/bot/bottest"
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/bottest"
+	"steadyplan/internal/fakegithub"
 )
 
 // expectation is what one pull request must show in the end.

@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"testing"
 
-	"steadyplan/bot/bottest"
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/bottest"
+	"steadyplan/internal/fakegithub"
 )
 
 func TestRefusesToStart(t *testing.T) {

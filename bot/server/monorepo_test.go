@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/fakegithub"
 )
 
 // The monorepo has four files in each root and module: 1,000 in all.

@@ -16,8 +16,8 @@ import (
 	"syscall"
 	"testing"
 
-	"steadyplan/bot/bottest"
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/bottest"
+	"steadyplan/internal/fakegithub"
 	"steadyplan/internal/proctest"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
 
-	"steadyplan/bot/bottest"
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/bottest"
+	"steadyplan/internal/fakegithub"
 	"steadyplan/internal/proctest"
 )
 

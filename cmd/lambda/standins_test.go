@@ -21,8 +21,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
 
-	"steadyplan/bot/bottest"
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/bottest"
+	"steadyplan/internal/fakegithub"
 	"steadyplan/internal/need"
 	"steadyplan/internal/proctest"
 )

@@ -21,8 +21,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"steadyplan/bot"
-	"steadyplan/bot/fakegithub"
 	"steadyplan/bot/server"
+	"steadyplan/internal/fakegithub"
 )
 
 //go:embed cases

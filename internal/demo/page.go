@@ -11,7 +11,7 @@ import (
 	"github.com/yuin/goldmark/v2/renderer"
 	"github.com/yuin/goldmark/v2/renderer/html"
 
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/fakegithub"
 )
 
 var (

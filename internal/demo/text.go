@@ -11,7 +11,7 @@ import (
 	"github.com/yuin/goldmark/v2/ast"
 	tableast "github.com/yuin/goldmark/v2/extension/ast"
 
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/fakegithub"
 )
 
 const (

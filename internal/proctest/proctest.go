@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"steadyplan/bot/bottest"
+	"steadyplan/internal/bottest"
 )
 
 // Binary is a main package that is built when a test first asks for it.

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"steadyplan/bot/bottest"
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/bottest"
+	"steadyplan/internal/fakegithub"
 	"steadyplan/internal/need"
 )
 

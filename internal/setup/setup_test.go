@@ -18,9 +18,9 @@ import (
 	"sync"
 	"testing"
 
-	"steadyplan/bot/bottest"
-	"steadyplan/bot/fakegithub"
 	"steadyplan/deploy"
+	"steadyplan/internal/bottest"
+	"steadyplan/internal/fakegithub"
 )
 
 // run is a setup that is waiting for the browser.

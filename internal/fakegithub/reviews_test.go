@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	fake "steadyplan/bot/fakegithub"
+	fake "steadyplan/internal/fakegithub"
 )
 
 // twoHunks opens a pull request whose diff has the lines 2 to 8 and 17 to 23 of main.tf.

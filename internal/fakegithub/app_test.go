@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	fake "steadyplan/bot/fakegithub"
+	fake "steadyplan/internal/fakegithub"
 )
 
 func TestEachCredentialOpensOnlyItsOwnOperations(t *testing.T) {

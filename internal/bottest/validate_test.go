@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/fakegithub"
 	"steadyplan/internal/need"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	fake "steadyplan/bot/fakegithub"
+	fake "steadyplan/internal/fakegithub"
 )
 
 func TestAForksPullRequestIsFoundOnlyByItsHead(t *testing.T) {

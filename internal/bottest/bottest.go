@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/fakegithub"
 )
 
 // GitHub starts a fake GitHub for the length of a test, which fails on any of its violations.

@@ -3,7 +3,7 @@ package fakegithub_test
 import (
 	"testing"
 
-	fake "steadyplan/bot/fakegithub"
+	fake "steadyplan/internal/fakegithub"
 )
 
 func TestCreateCommitOnBranch(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/validator"
 
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/fakegithub"
 )
 
 // The variables that name GitHub's own descriptions of its APIs. .ci/tools/github-schemas.sh sets them.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"steadyplan/bot/fakegithub"
+	"steadyplan/internal/fakegithub"
 )
 
 type object = map[string]any

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	fake "steadyplan/bot/fakegithub"
+	fake "steadyplan/internal/fakegithub"
 )
 
 func (w *world) check(pull *fake.Pull, fields object) answer {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"steadyplan/bot/bottest"
-	fake "steadyplan/bot/fakegithub"
+	"steadyplan/internal/bottest"
+	fake "steadyplan/internal/fakegithub"
 	"steadyplan/internal/need"
 )
 

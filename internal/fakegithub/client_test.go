@@ -14,7 +14,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v4"
 
-	fake "steadyplan/bot/fakegithub"
+	fake "steadyplan/internal/fakegithub"
 )
 
 type object = map[string]any

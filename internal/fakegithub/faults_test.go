@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"steadyplan/bot/bottest"
-	fake "steadyplan/bot/fakegithub"
+	"steadyplan/internal/bottest"
+	fake "steadyplan/internal/fakegithub"
 )
 
 func (w *world) comment() answer { return w.post("~/issues/1/comments", object{"body": "text"}) }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-github/v62/github"
 
-	"steadyplan/bot/bottest"
-	fake "steadyplan/bot/fakegithub"
+	"steadyplan/internal/bottest"
+	fake "steadyplan/internal/fakegithub"
 )
 
 func TestSignMatchesGitHubsExample(t *testing.T) {
