@@ -1,4 +1,4 @@
-module steadyplan/recorder
+module steadyplan/tools
 
 go 1.26.0
 
