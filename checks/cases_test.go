@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -26,15 +27,22 @@ const casesDir = "../testdata/cases"
 
 // recorded is a case, as testdata/cases/README.md describes it.
 type recorded struct {
-	dir         string
-	Root        string
-	PlanArgs    []string `json:"plan_args"`
+	recording
+	name        string
 	Blocks      bool
 	Expect      []expectation
 	Forbid      []string
 	Moves       *[]finding.Move
 	AfterFix    json.RawMessage `json:"after_fix"`
 	FixOptional bool            `json:"fix_optional"`
+	NoFlags     bool            `json:"no_flags"`
+}
+
+// recording is how one plan of a case was made: its own, or a peer's.
+type recording struct {
+	dir         string
+	Root, Label string
+	PlanArgs    []string `json:"plan_args"`
 }
 
 type expectation struct {
@@ -56,26 +64,35 @@ func must[T any](value T, err error) T {
 
 func loadCase(t *testing.T, name string) recorded {
 	t.Helper()
-	c := recorded{dir: path.Join(casesDir, name), Root: "."}
+	c := recorded{name: name, recording: recording{dir: path.Join(casesDir, name), Root: "."}}
 	if err := json.Unmarshal(must(os.ReadFile(path.Join(c.dir, "case.json"))), &c); err != nil {
 		t.Fatal(err)
 	}
 	return c
 }
 
-func (c recorded) request() checks.Request {
-	data, err := os.ReadFile(path.Join(c.dir, "plan.json"))
+func (r recording) plan() *plan.Plan {
+	data, err := os.ReadFile(path.Join(r.dir, "plan.json"))
 	if err != nil {
-		data = must(os.ReadFile(path.Join(c.dir, "plan.log")))
+		data = must(os.ReadFile(path.Join(r.dir, "plan.log")))
 	}
 	p := must(plan.Read(bytes.NewReader(data), "plan.json"))[0]
-	p.Root = c.Root
-	for _, arg := range c.PlanArgs {
+	p.Root, p.Label = r.Root, r.Label
+	for _, arg := range r.PlanArgs {
 		if file, ok := strings.CutPrefix(arg, "-var-file="); ok {
 			p.VarFiles = append(p.VarFiles, file)
 		}
 	}
-	request := checks.Request{Plans: []*plan.Plan{p}, Head: os.DirFS(path.Join(c.dir, "head")), Config: config.Default()}
+	return p
+}
+
+func (c recorded) request() checks.Request {
+	request := checks.Request{Plans: []*plan.Plan{c.plan()}, Head: os.DirFS(path.Join(c.dir, "head")), Config: config.Default()}
+	for _, file := range must(filepath.Glob(path.Join(c.dir, "peers/*/peer.json"))) {
+		peer := recording{dir: filepath.Dir(file), Root: "."}
+		must(0, json.Unmarshal(must(os.ReadFile(file)), &peer))
+		request.Plans = append(request.Plans, peer.plan())
+	}
 	if _, err := os.Stat(path.Join(c.dir, "base")); err == nil {
 		request.Base = os.DirFS(path.Join(c.dir, "base"))
 	}
@@ -117,6 +134,9 @@ func TestCasesGiveTheirFindings(t *testing.T) {
 		for _, f := range report.Findings {
 			if slices.Contains(c.Forbid, f.Rule) {
 				t.Errorf("false %s: %s", f.Rule, f.Summary)
+			}
+			if c.NoFlags && len(f.Flags) > 0 {
+				t.Errorf("%s advises %v", f.Rule, f.Flags)
 			}
 			for _, move := range f.Moves {
 				if !slices.Contains(moves, move) {

@@ -15,9 +15,11 @@ func TestPackedPlansGiveTheSameFindings(t *testing.T) {
 	forEachCase(t, func(t *testing.T, c recorded) {
 		request := c.request()
 		want := checks.Run(request)
-		var packed bytes.Buffer
-		must(0, plan.WritePacked(&packed, pack.Redact(request.Plans[0]).Plan))
-		request.Plans = must(plan.Read(&packed, "plan.json"))
+		for i, plain := range request.Plans {
+			var packed bytes.Buffer
+			must(0, plan.WritePacked(&packed, pack.Redact(plain).Plan))
+			request.Plans[i] = must(plan.Read(&packed, "plan.json"))[0]
+		}
 		got := checks.Run(request)
 		if diff := cmp.Diff(gist(want), gist(got)); diff != "" || got.Plans[0].Counts != want.Plans[0].Counts {
 			t.Errorf("plain (-) and packed (+):\n%s", diff)
