@@ -8,6 +8,7 @@ import (
 
 	"steadyplan/bot/hub"
 	"steadyplan/bot/marker"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/source"
 	"steadyplan/templates"
@@ -71,7 +72,7 @@ func (t *task) applyFixes(ctx context.Context) error {
 	case pull.FromFork():
 		return t.showPatch(ctx, a, finding.Textf("steadyplan never commits to a fork."))
 	}
-	files, err := finding.Apply(a.head, fixes...)
+	files, err := edit.Apply(a.head, fixes...)
 	if err != nil {
 		return err
 	}
@@ -105,7 +106,7 @@ func (t *task) branchMoved(ctx context.Context, pull *hub.Pull) error {
 }
 
 func (t *task) showPatch(ctx context.Context, a *assessment, why finding.Text) error {
-	patch, err := finding.Diff(a.head, a.fixes()...)
+	patch, err := edit.Diff(a.head, a.fixes()...)
 	if err != nil {
 		return err
 	}

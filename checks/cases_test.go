@@ -19,6 +19,7 @@ import (
 
 	"steadyplan/checks"
 	"steadyplan/checks/config"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 )
@@ -159,7 +160,7 @@ func TestCasesGiveTheirFindings(t *testing.T) {
 func TestFixesApplyTogetherAndOnlyOnce(t *testing.T) {
 	forEachCase(t, func(t *testing.T, c recorded) {
 		request := c.request()
-		files := must(finding.Apply(request.Head, fixesOf(checks.Run(request))...))
+		files := must(edit.Apply(request.Head, fixesOf(checks.Run(request))...))
 		if len(files) == 0 {
 			return
 		}
@@ -176,7 +177,7 @@ func TestFixesApplyTogetherAndOnlyOnce(t *testing.T) {
 			}
 		}
 		request.Head = os.DirFS(fixed)
-		if again := must(finding.Apply(request.Head, fixesOf(checks.Run(request))...)); len(again) > 0 {
+		if again := must(edit.Apply(request.Head, fixesOf(checks.Run(request))...)); len(again) > 0 {
 			t.Errorf("a second run changes %v", slices.Sorted(maps.Keys(again)))
 		}
 	})
@@ -229,7 +230,7 @@ func TestSourceFromWindowsGetsTheSameFindings(t *testing.T) {
 		want := checks.Run(request)
 		request.Head, request.Base = fromWindows(request.Head), fromWindows(request.Base)
 		got := checks.Run(request)
-		for name, text := range must(finding.Apply(request.Head, fixesOf(got)...)) {
+		for name, text := range must(edit.Apply(request.Head, fixesOf(got)...)) {
 			_, missing := fs.Stat(request.Head, name)
 			if missing == nil && (bytes.Count(text, []byte("\n")) != bytes.Count(text, []byte("\r\n")) || !bytes.HasPrefix(text, []byte(byteOrderMark))) {
 				t.Errorf("the fix changes the line ends or the byte order mark of %s:\n%q", name, text)

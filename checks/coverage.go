@@ -3,6 +3,7 @@ package checks
 import (
 	"slices"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
@@ -14,7 +15,7 @@ func (r *review) incomplete() string {
 		return p.Incomplete
 	}
 	// The JSON shows no trace of for_each = toset([]), so such a block only seems to be left out.
-	if slices.ContainsFunc(p.BlocksLeftOut(), func(block plan.Address) bool { return !r.Head.MayHaveNone(block) }) {
+	if slices.ContainsFunc(p.BlocksLeftOut(), func(block addrs.Address) bool { return !r.Head.MayHaveNone(block) }) {
 		return p.Incomplete
 	}
 	if r.leavesOutInstance() {

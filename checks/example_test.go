@@ -15,7 +15,7 @@ var BucketGone = &rule.Rule{ID: "bucket-gone", Severity: finding.Warning, Run: f
 func findGoneBuckets(in *rule.Input) []finding.Finding {
 	var found []finding.Finding
 	for _, change := range in.Plan.Changes {
-		if change.Address.Type == "google_storage_bucket" && change.Deletes() && in.Matches.Heir(change) == nil {
+		if change.Address.Type == "google_storage_bucket" && change.Deletes() && in.Matches.MovedTo(change) == nil {
 			found = append(found, finding.Finding{
 				Location:  in.Locate(change.Address),
 				Addresses: []string{change.Address.String()},

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 )
 
@@ -92,7 +93,7 @@ func shareMoveFixes(findings []finding.Finding) {
 		case len(fixes) == 1:
 			f.Fix = fixes[0]
 		default:
-			if edits, err := finding.Merge(fixes...); err == nil {
+			if edits, err := edit.Merge(fixes...); err == nil {
 				f.Fix = &finding.Fix{Title: "Keep the objects with moved blocks", Edits: edits}
 			}
 		}
@@ -137,10 +138,10 @@ func (s editSet) admit(fix *finding.Fix, head fs.FS) (objection string) {
 		}
 		byFile[edit.File] = append(byFile[edit.File], edit)
 	}
-	if _, err := finding.Merge(rivals, fix); err != nil {
+	if _, err := edit.Merge(rivals, fix); err != nil {
 		return "another fix changes the same lines. Apply that one and plan again."
 	}
-	patch, err := finding.Diff(head, fix)
+	patch, err := edit.Diff(head, fix)
 	if err != nil || patch == "" {
 		return "it does not apply to the source."
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"steadyplan/checks/config"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/source"
 )
@@ -23,7 +24,7 @@ func assemble(reviews []*review, head *source.Repo, settings config.Config) *Rep
 		report.Plans = append(report.Plans, r.summary)
 		report.Problems = append(report.Problems, r.problems...)
 	}
-	for _, refusal := range head.Refusals() {
+	for _, refusal := range head.LimitErrors() {
 		report.Problems = append(report.Problems, finding.Textf("The source was not read in full: %s.", refusal))
 	}
 	slices.SortStableFunc(report.Findings, func(a, b finding.Finding) int {
@@ -94,7 +95,7 @@ func (m *merged) absorb(other finding.Finding) {
 	if m.Fix == nil {
 		return
 	}
-	edits, err := finding.Merge(m.Fix, other.Fix)
+	edits, err := edit.Merge(m.Fix, other.Fix)
 	switch {
 	case other.Fix == nil:
 		m.Fix, m.Advice = nil, other.Advice

@@ -10,6 +10,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"steadyplan/checks"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/config"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
@@ -21,7 +22,7 @@ func reporting(id string, findings ...finding.Finding) *rule.Rule {
 }
 
 func planOf(root string, actions ...tfjson.Action) *plan.Plan {
-	return &plan.Plan{Root: root, Changes: []*plan.Change{{Address: plan.Address{Type: "db", Name: "main"}, Actions: actions}}}
+	return &plan.Plan{Root: root, Changes: []*plan.Change{{Address: addrs.Address{Type: "db", Name: "main"}, Actions: actions}}}
 }
 
 func filesOf(files map[string]string) fstest.MapFS {

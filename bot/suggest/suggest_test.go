@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 )
 
@@ -124,7 +125,7 @@ func FuzzSuggestion(f *testing.F) {
 		if !ok {
 			return
 		}
-		fixed, err := finding.Apply(head, fix)
+		fixed, err := edit.Apply(head, fix)
 		if err != nil || got.First < int(first) || got.Last > int(last) || got.First > got.Last {
 			t.Fatalf("placed at %+v; error: %v", got, err)
 		}

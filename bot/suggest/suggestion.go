@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/templates"
 )
@@ -37,7 +38,7 @@ func (p *Placer) suggest(f finding.Finding) (Placement, bool) {
 	if err != nil || !p.nearHunk(file, before, f.Fix.Edits[0]) {
 		return Placement{}, false
 	}
-	after, err := finding.Apply(p.Head, f.Fix)
+	after, err := edit.Apply(p.Head, f.Fix)
 	if err != nil {
 		return Placement{}, false
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
@@ -39,7 +40,7 @@ func (p *Placer) upstream(f finding.Finding) []finding.Location {
 		}
 	}
 	for _, text := range f.Addresses[:min(len(f.Addresses), mostTracedBlocks)] {
-		if address, err := plan.ParseAddress(text); err == nil && root.Scope(address.Module) != nil {
+		if address, err := addrs.ParseAddress(text); err == nil && root.Scope(address.Module) != nil {
 			visit(root.Scope(address.Module), address.LocalName())
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"steadyplan/checks"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 )
 
@@ -22,7 +23,7 @@ func BenchmarkShiftFix(b *testing.B) {
 	var names strings.Builder
 	for i := range count {
 		change := &plan.Change{
-			Address: plan.Address{Type: "google_storage_bucket", Name: "this", Key: plan.IndexKey(i)},
+			Address: addrs.Address{Type: "google_storage_bucket", Name: "this", Key: addrs.IndexKey(i)},
 			Actions: tfjson.Actions{tfjson.ActionDelete}, Before: bucket(i),
 		}
 		if i < count-1 {

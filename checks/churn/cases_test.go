@@ -10,6 +10,7 @@ import (
 	"testing/fstest"
 
 	"steadyplan/checks"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 )
@@ -95,7 +96,7 @@ func (c *change) fixed() map[string]string {
 			c.t.Fatalf("no fix: %s", f.Message())
 		}
 	}
-	edited, err := finding.Apply(c.head, fixesOf(findings)...)
+	edited, err := edit.Apply(c.head, fixesOf(findings)...)
 	if err != nil {
 		c.t.Fatal(err)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/churn/rekey"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
@@ -17,9 +17,9 @@ import (
 type cause struct {
 	pairs []match.Pair
 	// at is the block that the finding is about: an instance of what is counted, or of where the objects went.
-	at moved.Path
-	// family is set for a shift and for a positional block. It is empty where the source of the block is not at hand.
-	family *rekey.Family
+	at addrs.Path
+	// group is set for a shift and for a positional block. It is empty where the source of the block is not at hand.
+	group *rekey.RepeatGroup
 	// added holds the instances that a positional block gains.
 	added []string
 	remedy
@@ -39,8 +39,8 @@ type remedy struct {
 
 // shiftedSteps returns the depths at which a shifted pair's keys differ, outermost first.
 func shiftedSteps(pair match.Pair) []int {
-	from, to := moved.PathOf(pair.Old.Address), moved.PathOf(pair.New.Address)
-	if !pair.Shifted || from.Static() != to.Static() {
+	from, to := addrs.PathOf(pair.Old.Address), addrs.PathOf(pair.New.Address)
+	if !pair.Shifted || from.Config() != to.Config() {
 		return nil
 	}
 	var depths []int
@@ -52,21 +52,21 @@ func shiftedSteps(pair match.Pair) []int {
 	return depths
 }
 
-// families finds each block's family once.
-type families struct {
-	of      map[*source.Block]*rekey.Family
+// repeatGroups finds each block's family once.
+type repeatGroups struct {
+	of      map[*source.Block]*rekey.RepeatGroup
 	shifted map[*source.Block]bool
 }
 
 // sortPairs notes which blocks shifted. In those, an object that lands on a free key has shifted as well.
-func sortPairs(head *source.Root, given []match.Pair) ([]match.Pair, families) {
-	known := families{map[*source.Block]*rekey.Family{}, map[*source.Block]bool{}}
+func sortPairs(head *source.Root, given []match.Pair) ([]match.Pair, repeatGroups) {
+	known := repeatGroups{map[*source.Block]*rekey.RepeatGroup{}, map[*source.Block]bool{}}
 	sites := map[string]bool{}
 	for _, pair := range given {
 		for _, depth := range shiftedSteps(pair) {
-			if at := moved.PathOf(pair.New.Address)[:depth+1]; !sites[at.Static()] {
-				sites[at.Static()] = true
-				if blocks := at.Blocks(head); len(blocks) == len(at) {
+			if at := addrs.PathOf(pair.New.Address)[:depth+1]; !sites[at.Config()] {
+				sites[at.Config()] = true
+				if blocks := head.Blocks(at); len(blocks) == len(at) {
 					known.shifted[blocks[depth]] = true
 				}
 			}
@@ -77,21 +77,21 @@ func sortPairs(head *source.Root, given []match.Pair) ([]match.Pair, families) {
 		if !pair.Shifted && len(sites) > 0 {
 			pair.Shifted = true
 			depths := shiftedSteps(pair)
-			pairs[i].Shifted = len(depths) == 1 && sites[moved.PathOf(pair.New.Address)[:depths[0]+1].Static()]
+			pairs[i].Shifted = len(depths) == 1 && sites[addrs.PathOf(pair.New.Address)[:depths[0]+1].Config()]
 		}
 	}
 	return pairs, known
 }
 
 // at returns the family of the block that a path ends in, or nil if that is not in the source or does not repeat.
-func (known families) at(head *source.Root, path moved.Path) *rekey.Family {
-	blocks := path.Blocks(head)
+func (known repeatGroups) at(head *source.Root, path addrs.Path) *rekey.RepeatGroup {
+	blocks := head.Blocks(path)
 	if len(blocks) < len(path) || blocks[len(path)-1].Repetition() == nil {
 		return nil
 	}
 	block := blocks[len(path)-1]
 	if known.of[block] == nil {
-		family := rekey.FamilyOf(block, known.shifted)
+		family := rekey.GroupOf(block, known.shifted)
 		for _, member := range family.Blocks {
 			known.of[member] = cmp.Or(known.of[member], family)
 		}
@@ -105,7 +105,7 @@ type grouping struct {
 	byID   map[any]*cause
 }
 
-func (g *grouping) add(id any, at moved.Path, pairs ...match.Pair) *cause {
+func (g *grouping) add(id any, at addrs.Path, pairs ...match.Pair) *cause {
 	if g.byID == nil {
 		g.byID = map[any]*cause{}
 	}
@@ -118,23 +118,23 @@ func (g *grouping) add(id any, at moved.Path, pairs ...match.Pair) *cause {
 }
 
 // shiftCauses has one cause for each list that shifted.
-func shiftCauses(head *source.Root, pairs []match.Pair, known families) []*cause {
+func shiftCauses(head *source.Root, pairs []match.Pair, known repeatGroups) []*cause {
 	var byBlock, byList grouping
 	for _, pair := range pairs {
 		if depths := shiftedSteps(pair); depths != nil {
-			at := moved.PathOf(pair.New.Address)[:depths[0]+1]
-			byBlock.add(at.Static(), at, pair)
+			at := addrs.PathOf(pair.New.Address)[:depths[0]+1]
+			byBlock.add(at.Config(), at, pair)
 		}
 	}
 	for _, block := range byBlock.causes {
 		family := known.at(head, block.at)
 		if family == nil {
-			byList.add(shiftPattern(block), block.at, block.pairs...).family = &rekey.Family{}
+			byList.add(shiftPattern(block), block.at, block.pairs...).group = &rekey.RepeatGroup{}
 			continue
 		}
 		leader := slices.Clone(block.at)
-		leader[len(leader)-1].Name = moved.NameOf(family.Blocks[0])
-		byList.add(family, leader, block.pairs...).family = family
+		leader[len(leader)-1].Name = family.Blocks[0].RefName()
+		byList.add(family, leader, block.pairs...).group = family
 	}
 	return byList.causes
 }
@@ -144,7 +144,7 @@ func shiftPattern(block *cause) string {
 	depth := len(block.at) - 1
 	steps := make([]string, len(block.pairs))
 	for i, pair := range block.pairs {
-		from, to := moved.PathOf(pair.Old.Address), moved.PathOf(pair.New.Address)
+		from, to := addrs.PathOf(pair.Old.Address), addrs.PathOf(pair.New.Address)
 		steps[i] = to[:depth].String() + from[depth].Key.String() + to[depth].Key.String()
 	}
 	slices.Sort(steps)
@@ -165,13 +165,13 @@ func moveCauses(head *source.Root, pairs []match.Pair) []*cause {
 
 // editBehind identifies the edit that moved an object, the same way in every instance of the module that it was made in.
 // The path is that of the new module call, or else of the new resource.
-func editBehind(head *source.Root, pair match.Pair) (id string, at moved.Path) {
-	from, to := moved.PathOf(pair.Old.Address), moved.PathOf(pair.New.Address)
+func editBehind(head *source.Root, pair match.Pair) (id string, at addrs.Path) {
+	from, to := addrs.PathOf(pair.Old.Address), addrs.PathOf(pair.New.Address)
 	shared := 0
 	for shared < min(len(from), len(to))-1 && from[shared] == to[shared] {
 		shared++
 	}
-	within := to[:shared].Static()
+	within := to[:shared].Config()
 	if scope := head.Scope(to[:shared].Modules()); scope != nil {
 		within = scope.Module.Dir
 	}
@@ -185,5 +185,5 @@ func editBehind(head *source.Root, pair match.Pair) (id string, at moved.Path) {
 	if at = to[:shared+len(now)]; len(now) == 0 {
 		at = to
 	}
-	return fmt.Sprint(within, " ", old.Static(), " ", now.Static()), at
+	return fmt.Sprint(within, " ", old.Config(), " ", now.Config()), at
 }

@@ -3,6 +3,7 @@ package churn
 import (
 	"slices"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
@@ -31,7 +32,7 @@ func findDataLoss(in *rule.Input) []finding.Finding {
 	byCause := map[cause]*loss{}
 	stores := map[string]provider.Store{}
 	for _, change := range in.Plan.Changes {
-		if !in.Matches.Goes(change) {
+		if !in.Matches.Destroyed(change) {
 			continue
 		}
 		store, known := stores[change.Address.Type]
@@ -78,11 +79,11 @@ func losesData(store provider.Store, object plan.Value) bool {
 
 // isReplacedInPlace tells a replacement from a shift, in which the address goes to another object.
 func isReplacedInPlace(in *rule.Input, change *plan.Change) bool {
-	return change.Creates() && change.Deletes() && in.Matches.Origin(change) == nil
+	return change.Creates() && change.Deletes() && in.Matches.MovedFrom(change) == nil
 }
 
 // removedCall returns the outermost call on the path that the configuration no longer has, or "".
-func removedCall(p *plan.Plan, path plan.ModulePath) string {
+func removedCall(p *plan.Plan, path addrs.ModulePath) string {
 	if p.Config == nil {
 		return ""
 	}

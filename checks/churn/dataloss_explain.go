@@ -5,7 +5,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
 	"steadyplan/checks/plan"
@@ -36,7 +36,7 @@ func (l *loss) explain(in *rule.Input) (detail, advice finding.Text) {
 			finding.Textf("To keep it, give that block %s. %s", finding.Code("lifecycle { destroy = false }"), ifMeant)
 	}
 	switch {
-	case in.Matches.Origin(change) != nil:
+	case in.Matches.MovedFrom(change) != nil:
 		detail = finding.Textf("Its entry is gone, and another object takes its position.")
 	case change.Previous != nil:
 		detail = finding.Textf("It is moved to %s, which the configuration does not declare.", finding.Code(change.Address.String()))
@@ -52,14 +52,14 @@ func (l *loss) explain(in *rule.Input) (detail, advice finding.Text) {
 
 // removalOf returns the removed block that names an object's resource or a module around it, or nil.
 func removalOf(in *rule.Input, change *plan.Change) *source.Block {
-	at := moved.PathOf(change.Address)
+	at := addrs.PathOf(change.Address)
 	for depth := range at {
 		scope := in.Head.Scope(at[:depth].Modules())
 		if scope == nil {
 			break
 		}
 		for _, block := range scope.Module.Blocks("removed") {
-			if from := moved.Parse(block.Argument("from")); from != nil && strings.HasPrefix(at[depth:].Static()+".", from.Static()+".") {
+			if from := source.ParsePath(block.Argument("from")); from != nil && strings.HasPrefix(at[depth:].Config()+".", from.Config()+".") {
 				return block
 			}
 		}
@@ -88,7 +88,7 @@ func namesakeOf(in *rule.Input, lost *plan.Change) *plan.Change {
 func findNamesakes(in *rule.Input) namesakes {
 	found := namesakes{}
 	for _, change := range in.Plan.Changes {
-		if change.Creates() && in.Matches.Origin(change) == nil {
+		if change.Creates() && in.Matches.MovedFrom(change) == nil {
 			if name := shownName(change.Address.Type, change.After); name != "" {
 				found[nameInType{change.Address.Type, name}] = change
 			}

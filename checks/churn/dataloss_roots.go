@@ -25,7 +25,7 @@ func findTransfers(in *rule.Input) transfers {
 	}
 	var doomed []*plan.Change
 	for _, change := range in.Plan.Changes {
-		if !change.Creates() && in.Matches.Goes(change) {
+		if !change.Creates() && in.Matches.Destroyed(change) {
 			doomed = append(doomed, change)
 		}
 	}

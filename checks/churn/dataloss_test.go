@@ -7,6 +7,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
 	"steadyplan/checks/plan"
@@ -16,7 +17,7 @@ import (
 // loneChange makes a plan in which one object is created, or else is the subject of the action.
 func loneChange(t *testing.T, root, address string, action tfjson.Action, object string) *plan.Plan {
 	t.Helper()
-	parsed, err := plan.ParseAddress(address)
+	parsed, err := addrs.ParseAddress(address)
 	var raw any
 	if err != nil || json.Unmarshal([]byte(object), &raw) != nil {
 		t.Fatalf("bad change of %s", address)

@@ -4,10 +4,9 @@ import (
 	"errors"
 	"slices"
 
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
-	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
 	"steadyplan/checks/rule"
 )
@@ -18,15 +17,15 @@ const shownPairs = 3
 // finding fills in what the findings of a cause have in common.
 func (c *cause) finding(in *rule.Input) finding.Finding {
 	f := finding.Finding{Fix: c.fix, Stale: errors.Is(c.refusal, errStale)}
-	if blocks := c.at.Blocks(in.Head); len(blocks) > 0 {
+	if blocks := in.Head.Blocks(c.at); len(blocks) > 0 {
 		f.Location = rule.At(blocks[len(blocks)-1].Syntax.DefRange())
 	}
-	var addresses []plan.Address
+	var addresses []addrs.Address
 	for _, pair := range c.pairs {
 		addresses = append(addresses, pair.Old.StateAddress(), pair.Old.Address, pair.New.Address)
 		f.Moves = append(f.Moves, finding.Move{From: pair.Old.StateAddress().String(), To: pair.New.Address.String()})
 	}
-	slices.SortFunc(addresses, plan.Address.Compare)
+	slices.SortFunc(addresses, addrs.Address.Compare)
 	for _, address := range addresses {
 		f.Addresses = append(f.Addresses, address.String())
 	}
@@ -41,17 +40,17 @@ func (r remedy) withheld() finding.Text {
 	return finding.Textf("No fix is offered: %s.", r.refusal)
 }
 
-func code(address plan.Address) finding.Code { return finding.Code(address.String()) }
+func code(address addrs.Address) finding.Code { return finding.Code(address.String()) }
 
 // blockName names the cause's block, within the one module instance that it concerns or else within all.
 func (c *cause) blockName() finding.Code {
 	module := c.at[:len(c.at)-1]
 	for _, pair := range c.pairs {
-		if at := moved.PathOf(pair.New.Address); len(at) < len(module) || !slices.Equal(at[:len(module)], module) {
-			return finding.Code(c.at.Static())
+		if at := addrs.PathOf(pair.New.Address); len(at) < len(module) || !slices.Equal(at[:len(module)], module) {
+			return finding.Code(c.at.Config())
 		}
 	}
-	return finding.Code(c.at.WithKey(plan.Key{}).String())
+	return finding.Code(c.at.WithKey(addrs.Key{}).String())
 }
 
 // firstFew joins the phrases of the first few items, and counts the rest.

@@ -5,10 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
-	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
@@ -39,12 +38,12 @@ func findIndexShifts(in *rule.Input) []finding.Finding {
 
 // newPositions says where the instances of the cause's block went, and names the blocks that shift along.
 func newPositions(c *cause) finding.Text {
-	type hop struct{ from, to plan.Key }
+	type hop struct{ from, to addrs.Key }
 	var hops []hop
 	var along []string
 	names, seen := map[hop]string{}, map[string]bool{}
 	for _, pair := range c.pairs {
-		from, to, depth := moved.PathOf(pair.Old.Address), moved.PathOf(pair.New.Address), shiftedSteps(pair)[0]
+		from, to, depth := addrs.PathOf(pair.Old.Address), addrs.PathOf(pair.New.Address), shiftedSteps(pair)[0]
 		h, block := hop{from[depth].Key, to[depth].Key}, to[depth].Name
 		if _, listed := names[h]; !listed {
 			hops, names[h] = append(hops, h), ""
@@ -102,7 +101,7 @@ func shiftAdvice(c *cause) finding.Text {
 	switch {
 	case c.rewrite != nil && c.rewrite.Renamed != nil:
 		advice := finding.Textf("Terraform cannot move objects between the indexes of one block, so rename %s to %s and move them there.",
-			finding.Code(moved.NameOf(c.rewrite.Renamed)), finding.Code(c.rewrite.NewName))
+			finding.Code(c.rewrite.Renamed.RefName()), finding.Code(c.rewrite.NewName))
 		if c.rewrite.Renamed.Syntax.Type == "module" {
 			advice = finding.Sentences(advice, finding.Textf("Then run %s.", finding.Code("terraform init")))
 		}
@@ -112,7 +111,7 @@ func shiftAdvice(c *cause) finding.Text {
 		return finding.Textf("Say which object stays with a %s block.", finding.Code("moved"))
 	default:
 		return finding.Sentences(finding.Textf("Use %s, and move each survivor from its old index to its key; a %s block between two indexes does not work.",
-			forEachWith(c.keys), finding.Code("moved")), pinAdvice(c))
+			forEachWith(c.keys), finding.Code("moved")), oldIndexAdvice(c))
 	}
 }
 
@@ -123,16 +122,16 @@ func forEachWith(keys []string) finding.Text {
 	return finding.Textf("%s with the %s %s", finding.Code("for_each"), finding.Plural(len(keys), "key", "keys"), finding.Names(keys, shownKeys))
 }
 
-func pinAdvice(c *cause) finding.Text {
-	if c.rewrite == nil || c.rewrite.Pins == "" {
+func oldIndexAdvice(c *cause) finding.Text {
+	if c.rewrite == nil || c.rewrite.OldIndexes == "" {
 		return nil
 	}
-	return finding.Textf("A value is computed from the position, so %s keeps each object's present one.", finding.Code("local."+c.rewrite.Pins))
+	return finding.Textf("A value is computed from the position, so %s keeps each object's present one.", finding.Code("local."+c.rewrite.OldIndexes))
 }
 
 // listScope returns the module instance that holds the cause's family, or nil if its source is not at hand.
 func listScope(in *rule.Input, c *cause) *source.Scope {
-	if len(c.family.Blocks) == 0 {
+	if len(c.group.Blocks) == 0 {
 		return nil
 	}
 	return in.Head.Scope(c.at[:len(c.at)-1].Modules())
@@ -144,7 +143,7 @@ func lastingRemedy(in *rule.Input, c *cause) finding.Text {
 	if scope == nil {
 		return nil
 	}
-	for _, step := range scope.Follow(c.family.List()) {
+	for _, step := range scope.Follow(c.group.List()) {
 		variable := scope.Module.Variables[step.Name]
 		if step.Kind != source.VariableStep || step.Scope != scope || variable == nil {
 			continue

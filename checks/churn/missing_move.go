@@ -3,7 +3,7 @@ package churn
 import (
 	"slices"
 
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
 	"steadyplan/checks/rule"
@@ -35,14 +35,14 @@ func findMissingMoves(in *rule.Input) []finding.Finding {
 }
 
 // route is the part in which an object's old and new address differ.
-type route struct{ from, to moved.Path }
+type route struct{ from, to addrs.Path }
 
 // routesOf returns each route once, so that a renamed module has one, whatever it holds.
 func routesOf(pairs []match.Pair) []route {
 	var routes []route
 	seen := map[[2]string]bool{}
 	for _, pair := range pairs {
-		from, to := moved.PathOf(pair.Old.StateAddress()), moved.PathOf(pair.New.Address)
+		from, to := addrs.PathOf(pair.Old.StateAddress()), addrs.PathOf(pair.New.Address)
 		for min(len(from), len(to)) > 1 && from[0] == to[0] {
 			from, to = from[1:], to[1:]
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
 	"steadyplan/checks/plan"
@@ -22,7 +22,7 @@ func listOrigins(in *rule.Input, c *cause) []finding.Location {
 	if scope == nil {
 		return nil
 	}
-	return likeliestFirst(in, scope.Follow(c.family.List()))
+	return likeliestFirst(in, scope.Follow(c.group.List()))
 }
 
 // lossOrigins returns the lines for which an object goes, likeliest first.
@@ -35,9 +35,9 @@ func lossOrigins(in *rule.Input, change *plan.Change) []finding.Location {
 	if twin := namesakeOf(in, change); twin != nil {
 		return argumentOrigins(in, twin, match.Obstacles(change, twin))
 	}
-	at := moved.PathOf(change.Address)
-	blocks := at.Blocks(in.Head)
-	if former := at.Blocks(in.Base); len(former) > len(blocks) {
+	at := addrs.PathOf(change.Address)
+	blocks := in.Head.Blocks(at)
+	if former := in.Base.Blocks(at); len(former) > len(blocks) {
 		return gapOf(in.HeadRepo, former[len(blocks)])
 	}
 	// The block is still there, so the object went with its key or with that of a module around it.

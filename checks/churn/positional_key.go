@@ -6,10 +6,9 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/churn/rekey"
 	"steadyplan/checks/finding"
-	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
@@ -24,19 +23,19 @@ func findPositionalKeys(in *rule.Input) []finding.Finding {
 		f.Addresses, f.Keys, f.Causes = c.added, c.keys, listOrigins(in, c)
 		f.Summary = finding.Textf("%s is keyed by position in a list.", c.blockName())
 		f.Detail = finding.Textf("This plan is not harmed, but removing or reordering an entry would replace or overwrite the objects after it.")
-		f.Advice = finding.Sentences(finding.Textf("Use %s.", forEachWith(c.keys)), pinAdvice(c), lastingRemedy(in, c), c.withheld())
+		f.Advice = finding.Sentences(finding.Textf("Use %s.", forEachWith(c.keys)), oldIndexAdvice(c), lastingRemedy(in, c), c.withheld())
 		findings = append(findings, f)
 	}
 	return findings
 }
 
 // positionalCauses has one cause for each positional list that gains an instance, and has not shifted already.
-func positionalCauses(in *rule.Input, known families, shifts []*cause) []*cause {
+func positionalCauses(in *rule.Input, known repeatGroups, shifts []*cause) []*cause {
 	shifted := map[any]bool{}
 	for _, c := range shifts {
-		shifted[c.family] = true
+		shifted[c.group] = true
 		for _, pair := range c.pairs {
-			shifted[moved.PathOf(pair.New.Address)[:len(c.at)].Static()] = true
+			shifted[addrs.PathOf(pair.New.Address)[:len(c.at)].Config()] = true
 		}
 	}
 	occupied := occupiedInstances(in)
@@ -46,14 +45,14 @@ func positionalCauses(in *rule.Input, known families, shifts []*cause) []*cause 
 		if !change.Actions.Create() {
 			continue
 		}
-		path := moved.PathOf(change.Address)
+		path := addrs.PathOf(change.Address)
 		for depth, step := range path {
 			at := path[:depth+1]
-			if step.Key.IsZero() || occupied()[at.String()] || shifted[at.Static()] {
+			if step.Key.IsZero() || occupied()[at.String()] || shifted[at.Config()] {
 				continue
 			}
 			family := known.at(in.Head, at)
-			block := at.WithKey(plan.Key{}).String()
+			block := at.WithKey(addrs.Key{}).String()
 			if _, judged := verdicts[block]; !judged {
 				verdicts[block] = in.Head == nil && countsOverList(in.Plan.Config, at) ||
 					family != nil && !shifted[family] && growsByPosition(in, family, at)
@@ -61,14 +60,14 @@ func positionalCauses(in *rule.Input, known families, shifts []*cause) []*cause 
 			if !verdicts[block] {
 				continue
 			}
-			var id any = at.Static()
+			var id any = at.Config()
 			if family == nil {
-				family = &rekey.Family{}
+				family = &rekey.RepeatGroup{}
 			} else {
-				id, at = family, append(slices.Clone(at[:depth]), moved.Step{Name: family.Names()[0]})
+				id, at = family, append(slices.Clone(at[:depth]), addrs.Step{Name: family.Names()[0]})
 			}
 			c := byList.add(id, at)
-			c.family, c.added = family, append(c.added, change.Address.String())
+			c.group, c.added = family, append(c.added, change.Address.String())
 		}
 	}
 	return byList.causes
@@ -79,8 +78,8 @@ func occupiedInstances(in *rule.Input) func() map[string]bool {
 	return sync.OnceValue(func() map[string]bool {
 		occupied := map[string]bool{}
 		for _, change := range in.Plan.Changes {
-			if inState(change) || in.Matches.Origin(change) != nil {
-				path := moved.PathOf(change.Address)
+			if inState(change) || in.Matches.MovedFrom(change) != nil {
+				path := addrs.PathOf(change.Address)
 				for depth := range path {
 					occupied[path[:depth+1].String()] = true
 				}
@@ -91,18 +90,18 @@ func occupiedInstances(in *rule.Input) func() map[string]bool {
 }
 
 // growsByPosition reports whether the family is positional and, as far as the base tells, this change adds to it.
-func growsByPosition(in *rule.Input, family *rekey.Family, at moved.Path) bool {
+func growsByPosition(in *rule.Input, family *rekey.RepeatGroup, at addrs.Path) bool {
 	module := at[:len(at)-1].Modules()
 	scope := in.Head.Scope(module)
 	if !family.IsPositional(scope) {
 		return false
 	}
-	blocks := at.Blocks(in.Base)
+	blocks := in.Base.Blocks(at)
 	if len(blocks) < len(at) {
 		return true
 	}
 	before, known := in.Base.Scope(module).Instances(blocks[len(at)-1])
-	now, _ := scope.Instances(at.Last().In(scope.Module))
+	now, _ := scope.Instances(scope.Module.Block(at.Last().Name))
 	if !known || len(before) < len(now) {
 		return true
 	}
@@ -117,7 +116,7 @@ func growsByPosition(in *rule.Input, family *rekey.Family, at moved.Path) bool {
 }
 
 // countsOverList goes by the plan alone: an argument uses count.index together with something that count refers to.
-func countsOverList(config *tfjson.Config, at moved.Path) bool {
+func countsOverList(config *tfjson.Config, at addrs.Path) bool {
 	if config == nil {
 		return false
 	}

@@ -4,11 +4,12 @@ import (
 	"errors"
 	"slices"
 
-	"steadyplan/checks/churn/draft"
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/churn/rekey"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
+	"steadyplan/checks/refactor"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
@@ -35,7 +36,7 @@ func analyse(in *rule.Input) *repairs {
 	}
 	e := newEstate(in)
 	var done []*solution
-	attempt := func(j *job) bool {
+	attempt := func(j *fixGroup) bool {
 		s, err := e.solve(j)
 		if err != nil {
 			j.refuse(err)
@@ -44,31 +45,31 @@ func analyse(in *rule.Input) *repairs {
 		done = append(done, s)
 		return true
 	}
-	jobs, alone := e.shiftJobs(r.shifts, r.moves, known)
-	if len(alone) > 0 && !attempt(e.moveJob(alone...)) && len(alone) > 1 && len(alone) <= maxSeparateMoves {
+	jobs, alone := e.shiftGroups(r.shifts, r.moves, known)
+	if len(alone) > 0 && !attempt(e.moveGroup(alone...)) && len(alone) > 1 && len(alone) <= maxSeparateMoves {
 		for _, c := range alone {
-			attempt(e.moveJob(c))
+			attempt(e.moveGroup(c))
 		}
 	}
 	for _, j := range jobs {
 		attempt(j)
 	}
 	for _, c := range r.positional {
-		attempt(&job{causes: []*cause{c}, lists: []list{{family: c.family}}, preventive: true})
+		attempt(&fixGroup{causes: []*cause{c}, lists: []list{{group: c.group}}, preventive: true})
 	}
 	for _, s := range e.compatible(done) {
-		s.award(e.own)
+		s.assignFixes(e.own)
 	}
 	for _, c := range slices.Concat(r.shifts, r.positional) {
 		if c.keys == nil && !errors.Is(c.refusal, errStale) {
-			c.keys = rekey.KeysFor(c.family, e.own, c.at[:len(c.at)-1])
+			c.keys = rekey.KeysFor(c.group, e.own, c.at[:len(c.at)-1])
 		}
 	}
 	return r
 }
 
-// job is causes that can only be mended together.
-type job struct {
+// fixGroup is causes that can only be mended together.
+type fixGroup struct {
 	causes []*cause
 	// lists are those that shifted. A job with none needs only moved blocks, for the edits named by editBehind.
 	lists []list
@@ -79,34 +80,34 @@ type job struct {
 
 // list is a family, and the block to rename if it cannot be converted: its own, or else a call that leads to it.
 type list struct {
-	family *rekey.Family
-	host   *source.Block
+	group        *rekey.RepeatGroup
+	renameTarget *source.Block
 }
 
-func (j *job) refuse(err error) {
+func (j *fixGroup) refuse(err error) {
 	for _, c := range j.causes {
 		c.refusal = err
 	}
 }
 
 // passes reports whether an address lies in one of the job's lists.
-func (j *job) passes(w *rekey.World, at moved.Path) bool {
-	return len(j.lists) > 0 && slices.ContainsFunc(at.Blocks(w.Head), func(block *source.Block) bool {
-		return slices.ContainsFunc(j.lists, func(l list) bool { return l.family.Has(block) || l.host == block })
+func (j *fixGroup) passes(w *rekey.World, at addrs.Path) bool {
+	return len(j.lists) > 0 && slices.ContainsFunc(w.Head.Blocks(at), func(block *source.Block) bool {
+		return slices.ContainsFunc(j.lists, func(l list) bool { return l.group.Has(block) || l.renameTarget == block })
 	})
 }
 
 // covers reports whether the job is to move the pair's object.
-func (j *job) covers(w *rekey.World, pair match.Pair) bool {
+func (j *fixGroup) covers(w *rekey.World, pair match.Pair) bool {
 	if len(j.lists) > 0 {
-		return j.passes(w, moved.PathOf(pair.Old.Address)) || j.passes(w, moved.PathOf(pair.New.Address))
+		return j.passes(w, addrs.PathOf(pair.Old.Address)) || j.passes(w, addrs.PathOf(pair.New.Address))
 	}
 	id, _ := editBehind(w.Head, pair)
 	return j.edits[id] && shiftedSteps(pair) == nil
 }
 
-func (e *estate) moveJob(causes ...*cause) *job {
-	j := &job{causes: causes, edits: map[string]bool{}}
+func (e *estate) moveGroup(causes ...*cause) *fixGroup {
+	j := &fixGroup{causes: causes, edits: map[string]bool{}}
 	for _, c := range causes {
 		id, _ := editBehind(e.own.Head, c.pairs[0])
 		j.edits[id] = true
@@ -114,19 +115,19 @@ func (e *estate) moveJob(causes ...*cause) *job {
 	return j
 }
 
-// shiftJobs joins the shifts that concern the same objects, and with them the moves into or out of their lists.
+// shiftGroups joins the shifts that concern the same objects, and with them the moves into or out of their lists.
 // It also returns the other moves.
-func (e *estate) shiftJobs(shifts, moves []*cause, known families) (jobs []*job, alone []*cause) {
+func (e *estate) shiftGroups(shifts, moves []*cause, known repeatGroups) (jobs []*fixGroup, alone []*cause) {
 	for _, c := range slices.Concat(shifts, moves) {
-		joined := &job{causes: []*cause{c}, lists: e.listsOf(c, known)}
-		jobs = slices.DeleteFunc(jobs, func(other *job) bool {
-			overlaps := e.entangled(joined, other) || e.entangled(other, joined)
+		joined := &fixGroup{causes: []*cause{c}, lists: e.listsOf(c, known)}
+		jobs = slices.DeleteFunc(jobs, func(other *fixGroup) bool {
+			overlaps := e.overlaps(joined, other) || e.overlaps(other, joined)
 			if overlaps {
 				joined.causes, joined.lists = slices.Concat(other.causes, joined.causes), slices.Concat(other.lists, joined.lists)
 			}
 			return overlaps
 		})
-		if c.family == nil && len(joined.causes) == 1 {
+		if c.group == nil && len(joined.causes) == 1 {
 			alone = append(alone, c)
 		} else {
 			jobs = append(jobs, joined)
@@ -135,33 +136,33 @@ func (e *estate) shiftJobs(shifts, moves []*cause, known families) (jobs []*job,
 	return jobs, alone
 }
 
-func (e *estate) entangled(j, other *job) bool {
+func (e *estate) overlaps(j, other *fixGroup) bool {
 	return len(j.lists) > 0 && slices.ContainsFunc(other.causes, func(c *cause) bool {
 		return slices.ContainsFunc(c.pairs, func(pair match.Pair) bool { return j.covers(e.own, pair) })
 	})
 }
 
-func (e *estate) listsOf(c *cause, known families) []list {
+func (e *estate) listsOf(c *cause, known repeatGroups) []list {
 	var lists []list
 	seen := map[string]bool{}
 	for _, pair := range c.pairs {
 		for _, depth := range shiftedSteps(pair) {
-			at := moved.PathOf(pair.New.Address)[:depth+1]
-			if seen[at.Static()] {
+			at := addrs.PathOf(pair.New.Address)[:depth+1]
+			if seen[at.Config()] {
 				continue
 			}
-			seen[at.Static()] = true
-			l := list{family: known.at(e.own.Head, at)}
-			if l.family == nil {
-				l.family = c.family
+			seen[at.Config()] = true
+			l := list{group: known.at(e.own.Head, at)}
+			if l.group == nil {
+				l.group = c.group
 			}
-			for _, block := range at.Blocks(e.own.Head) {
+			for _, block := range e.own.Head.Blocks(at) {
 				if block.Editable() && e.planned(block.Module.Dir) {
-					l.host = block
+					l.renameTarget = block
 				}
 			}
-			if l.family.Has(l.host) {
-				l.host = l.family.Blocks[0]
+			if l.group.Has(l.renameTarget) {
+				l.renameTarget = l.group.Blocks[0]
 			}
 			if !slices.Contains(lists, l) {
 				lists = append(lists, l)
@@ -181,7 +182,7 @@ func (e *estate) compatible(solutions []*solution) []*solution {
 		if e.holdTogether(append(slices.Clip(kept), s)) {
 			kept = append(kept, s)
 		} else {
-			s.job.refuse(errClash)
+			s.group.refuse(errClash)
 		}
 	}
 	return kept
@@ -189,15 +190,15 @@ func (e *estate) compatible(solutions []*solution) []*solution {
 
 func (e *estate) holdTogether(solutions []*solution) bool {
 	var edits []finding.Edit
-	var jobs []*job
+	var jobs []*fixGroup
 	var rewrites []*rekey.Rewrite
 	for _, s := range solutions {
-		edits, jobs, rewrites = append(edits, s.edits...), append(jobs, s.job), append(rewrites, s.rewrites...)
+		edits, jobs, rewrites = append(edits, s.edits...), append(jobs, s.group), append(rewrites, s.rewrites...)
 	}
-	edited, err := draft.New(e.head).With(edits)
+	edited, err := edit.New(e.head).With(edits)
 	if err != nil {
 		return false
 	}
 	state, err := stateOf(e.own, edited.Repo, rewrites, jobs...)
-	return err == nil && moved.Check(state) == nil && (len(rewrites) == 0 || rekey.Verify(e.own, edited.Repo, rewrites) == nil)
+	return err == nil && refactor.Check(state) == nil && (len(rewrites) == 0 || rekey.Verify(e.own, edited.Repo, rewrites) == nil)
 }

@@ -3,6 +3,7 @@ package churn
 import (
 	"slices"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
@@ -24,7 +25,7 @@ func (t *trace) deferralOf(read *plan.Change) deferral {
 }
 
 // findDeferral looks for a depends_on that names pending changes, on the calls that lead to a data source and then on its block.
-func (t *trace) findDeferral(address plan.Address) deferral {
+func (t *trace) findDeferral(address addrs.Address) deferral {
 	fallback := deferral{why: finding.Textf("It refers to something that the plan changes")}
 	if t.in.Plan.Config == nil {
 		return fallback
@@ -54,7 +55,7 @@ func (t *trace) findDeferral(address plan.Address) deferral {
 	return fallback
 }
 
-func (t *trace) waitsFor(within plan.ModulePath, dependsOn []string, holder string, written *source.Block) (deferral, bool) {
+func (t *trace) waitsFor(within addrs.ModulePath, dependsOn []string, holder string, written *source.Block) (deferral, bool) {
 	prefix := ""
 	if len(within) > 0 {
 		prefix = within.String() + "."

@@ -6,6 +6,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
@@ -54,7 +55,7 @@ func traceReplacements(in *rule.Input) *trace {
 
 func (t *trace) isMoved(change *plan.Change) bool {
 	matches := t.in.Matches
-	return matches.Heir(change) != nil || matches.Origin(change) != nil || matches.Spared(change)
+	return matches.MovedTo(change) != nil || matches.MovedFrom(change) != nil || matches.Spared(change)
 }
 
 func (t *trace) forcingsOf(change *plan.Change) []forcing {
@@ -91,7 +92,7 @@ func (t *trace) triggersOf(change *plan.Change) []*plan.Change {
 		keyed := source.RefersTo(argument.Expr, "each") || source.RefersTo(argument.Expr, "count")
 		for _, reference := range argument.Expr.Variables() {
 			if names := source.Names(reference); len(names) > 1 {
-				trigger := plan.Address{Module: change.Address.Module, Type: names[0], Name: names[1]}
+				trigger := addrs.Address{Module: change.Address.Module, Type: names[0], Name: names[1]}
 				if keyed {
 					trigger.Key = change.Address.Key
 				}
@@ -112,7 +113,7 @@ func (t *trace) pendingAt(address string) []*plan.Change {
 			}
 			names := []string{change.Address.String(), change.Address.Resource().String()}
 			for depth, call := range change.Address.Module {
-				names = append(names, change.Address.Module[:depth].Child(call.Name, plan.Key{}).String())
+				names = append(names, change.Address.Module[:depth].Child(call.Name, addrs.Key{}).String())
 			}
 			for _, name := range slices.Compact(names) {
 				t.pending[name] = append(t.pending[name], change)

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"steadyplan/checks"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 )
@@ -117,7 +118,7 @@ resource "terraform_data" "node" {
   triggers_replace = var.names[count.index]
 }
 `})
-	call := "module \"nodes\" {\n  source = " + plan.Quote(w.dir) + "\n  names  = [%s]\n}\n"
+	call := "module \"nodes\" {\n  source = " + addrs.Quote(w.dir) + "\n  names  = [%s]\n}\n"
 	w.checkOut(map[string]string{"main.tf": fmt.Sprintf(call, `"a", "b", "c"`)})
 	w.apply()
 	w.checkOut(map[string]string{"main.tf": fmt.Sprintf(call, `"a", "c"`)})

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"steadyplan/checks/churn/draft"
-	"steadyplan/checks/churn/moved"
 	"steadyplan/checks/churn/rekey"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
+	"steadyplan/checks/refactor"
 )
 
 var (
@@ -20,16 +20,16 @@ var (
 
 // solution is a job's edits, which have been tried on the source and on every plan that they bear on.
 type solution struct {
-	job      *job
+	group    *fixGroup
 	rewrites []*rekey.Rewrite
-	changes  []moved.Change
+	changes  []refactor.Change
 	edits    []finding.Edit
 	// unconverted says, for a family that is renamed, why it is not converted.
-	unconverted map[*rekey.Family]error
+	unconverted map[*rekey.RepeatGroup]error
 }
 
 // solve tries moved blocks alone, then with the lists converted to for_each where they can be, then with all of them renamed.
-func (e *estate) solve(j *job) (*solution, error) {
+func (e *estate) solve(j *fixGroup) (*solution, error) {
 	if err := checkCurrent(e.own, j); err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func (e *estate) solve(j *job) (*solution, error) {
 	if len(j.lists) == 0 {
 		return nil, errStale
 	}
-	unconverted := map[*rekey.Family]error{}
+	unconverted := map[*rekey.RepeatGroup]error{}
 	var failure error
 	for range 2 {
 		rewrites, err := e.rewrites(j, unconverted)
@@ -57,29 +57,29 @@ func (e *estate) solve(j *job) (*solution, error) {
 		}
 		failure = cmp.Or(failure, err)
 		for _, l := range j.lists {
-			unconverted[l.family] = cmp.Or(unconverted[l.family], err)
+			unconverted[l.group] = cmp.Or(unconverted[l.group], err)
 		}
 	}
 	return nil, failure
 }
 
 // rewrites converts each list but those in unconverted, to which it adds, and renames the others.
-func (e *estate) rewrites(j *job, unconverted map[*rekey.Family]error) ([]*rekey.Rewrite, error) {
+func (e *estate) rewrites(j *fixGroup, unconverted map[*rekey.RepeatGroup]error) ([]*rekey.Rewrite, error) {
 	var rewrites []*rekey.Rewrite
 	for _, l := range j.lists {
-		if slices.ContainsFunc(rewrites, func(r *rekey.Rewrite) bool { return r.Family == l.family && r.Renamed == nil }) {
+		if slices.ContainsFunc(rewrites, func(r *rekey.Rewrite) bool { return r.Group == l.group && r.Renamed == nil }) {
 			continue
 		}
 		var r *rekey.Rewrite
-		err := unconverted[l.family]
+		err := unconverted[l.group]
 		if err == nil {
-			r, err = e.convert(l.family)
+			r, err = e.convert(l.group)
 		}
 		if err != nil {
-			if unconverted[l.family] = err; j.preventive || l.host == nil {
+			if unconverted[l.group] = err; j.preventive || l.renameTarget == nil {
 				return nil, err
 			}
-			if r, err = rekey.Rename(l.family, l.host, e.users(l.host.Module.Dir)); err != nil {
+			if r, err = rekey.Rename(l.group, l.renameTarget, e.users(l.renameTarget.Module.Dir)); err != nil {
 				return nil, err
 			}
 		}
@@ -88,7 +88,7 @@ func (e *estate) rewrites(j *job, unconverted map[*rekey.Family]error) ([]*rekey
 	return rewrites, nil
 }
 
-func (e *estate) convert(family *rekey.Family) (*rekey.Rewrite, error) {
+func (e *estate) convert(family *rekey.RepeatGroup) (*rekey.Rewrite, error) {
 	if len(family.Blocks) == 0 {
 		return nil, errDownloaded
 	}
@@ -100,7 +100,7 @@ func (e *estate) convert(family *rekey.Family) (*rekey.Rewrite, error) {
 }
 
 // try completes the rewrites with moved blocks, and checks the result.
-func (e *estate) try(j *job, rewrites []*rekey.Rewrite) (*solution, error) {
+func (e *estate) try(j *fixGroup, rewrites []*rekey.Rewrite) (*solution, error) {
 	worlds := e.affected(rewrites)
 	var edits []finding.Edit
 	for _, r := range rewrites {
@@ -113,11 +113,11 @@ func (e *estate) try(j *job, rewrites []*rekey.Rewrite) (*solution, error) {
 		}
 		edits = append(edits, imports...)
 	}
-	rewritten, err := draft.New(e.head).With(edits)
+	rewritten, err := edit.New(e.head).With(edits)
 	if err != nil {
 		return nil, errClash
 	}
-	problem := moved.Problem{Base: e.base, Planned: e.planned}
+	problem := refactor.Problem{Base: e.base, Planned: e.planned}
 	for _, w := range worlds {
 		state, err := stateOf(w, rewritten.Repo, rewrites, j)
 		if err == nil && len(rewrites) > 0 {
@@ -128,8 +128,8 @@ func (e *estate) try(j *job, rewrites []*rekey.Rewrite) (*solution, error) {
 		}
 		problem.States = append(problem.States, state)
 	}
-	s := &solution{job: j, rewrites: rewrites}
-	if s.changes, err = moved.Solve(problem); err != nil {
+	s := &solution{group: j, rewrites: rewrites}
+	if s.changes, err = refactor.Solve(problem); err != nil {
 		return nil, err
 	}
 	if len(s.changes) > 0 && slices.ContainsFunc(worlds, func(w *rekey.World) bool { return !w.Head.Plan.AtLeast(1, 1) }) {
@@ -138,7 +138,7 @@ func (e *estate) try(j *job, rewrites []*rekey.Rewrite) (*solution, error) {
 	if len(s.changes) == 0 && len(rewrites) == 0 {
 		return nil, errStale
 	}
-	if slices.ContainsFunc(s.changes, func(c moved.Change) bool { return c.Keyed }) {
+	if slices.ContainsFunc(s.changes, func(c refactor.Change) bool { return c.Keyed }) {
 		for _, w := range worlds {
 			if err := e.checkWorkspaces(w, j); err != nil {
 				return nil, err
@@ -149,7 +149,7 @@ func (e *estate) try(j *job, rewrites []*rekey.Rewrite) (*solution, error) {
 }
 
 // admit checks that a plan is fit to base the rewrites on, and returns the edits that they need in its import blocks.
-func (e *estate) admit(w *rekey.World, j *job, rewrites []*rekey.Rewrite) ([]finding.Edit, error) {
+func (e *estate) admit(w *rekey.World, j *fixGroup, rewrites []*rekey.Rewrite) ([]finding.Edit, error) {
 	if w != e.own {
 		if err := checkCurrent(w, j); err != nil {
 			return nil, err
@@ -165,7 +165,7 @@ func (e *estate) admit(w *rekey.World, j *job, rewrites []*rekey.Rewrite) ([]fin
 }
 
 // finish writes the moved blocks, and checks them once more as Terraform will read them.
-func (s *solution) finish(rewritten *draft.Draft, states []*moved.State) error {
+func (s *solution) finish(rewritten *edit.Draft, states []*refactor.State) error {
 	var edits []finding.Edit
 	for _, change := range s.changes {
 		edits = append(edits, change.Edits...)
@@ -175,10 +175,10 @@ func (s *solution) finish(rewritten *draft.Draft, states []*moved.State) error {
 		return errClash
 	}
 	for _, state := range states {
-		written := moved.State{
+		written := refactor.State{
 			Root: final.Repo.Root(state.Root.Dir, state.Root.Plan), Objects: state.Objects, Instances: state.Instances, Vacant: state.Vacant,
 		}
-		if err := moved.Check(&written); err != nil {
+		if err := refactor.Check(&written); err != nil {
 			return err
 		}
 	}
@@ -188,16 +188,16 @@ func (s *solution) finish(rewritten *draft.Draft, states []*moved.State) error {
 	return nil
 }
 
-// award gives the causes their fixes. Plain moves are independent of one another, so each cause gets only its own.
-func (s *solution) award(own *rekey.World) {
+// assignFixes gives the causes their fixes. Plain moves are independent of one another, so each cause gets only its own.
+func (s *solution) assignFixes(own *rekey.World) {
 	if len(s.rewrites) == 0 {
-		s.awardMoves()
+		s.assignMoves()
 		return
 	}
 	fix := &finding.Fix{Title: s.title(), Edits: s.edits}
-	for _, c := range s.job.causes {
-		c.remedy = remedy{fix: fix, unconverted: s.unconverted[c.family]}
-		if at := slices.IndexFunc(s.rewrites, func(r *rekey.Rewrite) bool { return r.Family == c.family }); at >= 0 {
+	for _, c := range s.group.causes {
+		c.remedy = remedy{fix: fix, unconverted: s.unconverted[c.group]}
+		if at := slices.IndexFunc(s.rewrites, func(r *rekey.Rewrite) bool { return r.Group == c.group }); at >= 0 {
 			c.rewrite = s.rewrites[at]
 			c.keys = c.rewrite.Keys(own, c.at[:len(c.at)-1])
 		}
@@ -207,22 +207,22 @@ func (s *solution) award(own *rekey.World) {
 func (s *solution) title() string {
 	switch r := s.rewrites[0]; {
 	case r.Renamed != nil:
-		return fmt.Sprintf("Rename %s to %s and move each object to its new position", moved.NameOf(r.Renamed), r.NewName)
+		return fmt.Sprintf("Rename %s to %s and move each object to its new position", r.Renamed.RefName(), r.NewName)
 	case len(s.changes) == 0:
-		return fmt.Sprintf("Give %s lasting for_each keys", r.Family.Names()[0])
+		return fmt.Sprintf("Give %s lasting for_each keys", r.Group.Names()[0])
 	default:
-		return fmt.Sprintf("Give %s lasting for_each keys and move each object to its key", r.Family.Names()[0])
+		return fmt.Sprintf("Give %s lasting for_each keys and move each object to its key", r.Group.Names()[0])
 	}
 }
 
-func (s *solution) awardMoves() {
+func (s *solution) assignMoves() {
 	owners := map[string]*cause{}
-	for _, c := range s.job.causes {
+	for _, c := range s.group.causes {
 		for _, pair := range c.pairs {
 			owners[pair.Old.StateAddress().String()] = c
 		}
 	}
-	changes := map[*cause][]moved.Change{}
+	changes := map[*cause][]refactor.Change{}
 	for _, change := range s.changes {
 		var served []*cause
 		for _, object := range change.Objects {
@@ -231,20 +231,20 @@ func (s *solution) awardMoves() {
 			}
 		}
 		if served == nil {
-			served = s.job.causes
+			served = s.group.causes
 		}
 		for _, c := range served {
 			changes[c] = append(changes[c], change)
 		}
 	}
-	for _, c := range s.job.causes {
+	for _, c := range s.group.causes {
 		if c.remedy = (remedy{fix: movesFix(changes[c])}); c.fix == nil {
 			c.refusal = errStale
 		}
 	}
 }
 
-func movesFix(changes []moved.Change) *finding.Fix {
+func movesFix(changes []refactor.Change) *finding.Fix {
 	if len(changes) == 0 {
 		return nil
 	}

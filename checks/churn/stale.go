@@ -11,9 +11,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/churn/rekey"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/refactor"
 	"steadyplan/checks/source"
 )
 
@@ -21,14 +22,14 @@ var errStale = errors.New("the source is not the one that was planned. Update th
 
 // checkCurrent fails if the source has changed since the plan in a way that bears on the job:
 // other instances, other elements at the same positions, or other moved blocks.
-func checkCurrent(w *rekey.World, j *job) error {
+func checkCurrent(w *rekey.World, j *fixGroup) error {
 	pairs := coveredPairs(w, j)
 	concerned, states := map[*plan.Change]bool{}, map[string]bool{}
 	for _, pair := range pairs {
 		concerned[pair.Old], concerned[pair.New], states[pair.Old.StateAddress().String()] = true, true, true
 	}
 	for _, change := range w.Head.Plan.Changes {
-		if (concerned[change] || j.passes(w, moved.PathOf(change.Address))) && (!w.Head.Agrees(change) || contradicts(w.Head, change)) {
+		if (concerned[change] || j.passes(w, addrs.PathOf(change.Address))) && (!w.Head.Agrees(change) || contradicts(w.Head, change)) {
 			return errStale
 		}
 	}
@@ -36,14 +37,14 @@ func checkCurrent(w *rekey.World, j *job) error {
 	if slices.ContainsFunc(inputs, func(name string) bool { return inputEdited(w.Head, name) }) {
 		return errStale
 	}
-	if slices.ContainsFunc(j.lists, func(l list) bool { return !l.family.Planned(w) }) {
+	if slices.ContainsFunc(j.lists, func(l list) bool { return !l.group.Planned(w) }) {
 		if p := w.Head.Plan; p.Failed || p.Incomplete != "" {
 			return errTargeted
 		}
 		return errStale
 	}
 	state, err := stateOf(w, w.Head.Repo, nil)
-	if err == nil && !moved.Replays(state, func(object moved.Object) bool { return states[object.State.String()] }) {
+	if err == nil && !refactor.Replays(state, func(object refactor.Object) bool { return states[object.State.String()] }) {
 		return errStale
 	}
 	return err
@@ -73,7 +74,7 @@ func contradicts(head *source.Root, change *plan.Change) bool {
 		if !isText || value.IsSensitive() || digestLike.MatchString(planned) || json.Valid([]byte(planned)) || len(argument.Expr.Variables()) == 0 {
 			continue
 		}
-		written, sensitive := source.Plain(scope.Eval(argument.Expr, instance))
+		written, sensitive := source.Unmark(scope.Eval(argument.Expr, instance))
 		if !sensitive && written.Type() == cty.String && written.IsKnown() && !written.IsNull() && !respelled(written.AsString(), planned) {
 			return true
 		}
@@ -102,7 +103,7 @@ func inputEdited(head *source.Root, name string) bool {
 	if given == nil || variable == nil {
 		return false
 	}
-	planned, sensitive := source.Plain(head.Top.Variable(name))
+	planned, sensitive := source.Unmark(head.Top.Variable(name))
 	if sensitive || planned.Type().IsPrimitiveType() {
 		return false
 	}
@@ -111,7 +112,7 @@ func inputEdited(head *source.Root, name string) bool {
 		if config == nil || config.RootModule == nil || config.RootModule.Variables[name] == nil || config.RootModule.Variables[name].Default == nil {
 			return false
 		}
-		recorded, hidden := source.Plain(source.FromPlan(plan.NewValue(config.RootModule.Variables[name].Default, nil, nil)))
+		recorded, hidden := source.Unmark(source.FromPlan(plan.NewValue(config.RootModule.Variables[name].Default, nil, nil)))
 		if hidden || !sameInput(planned, recorded) {
 			return false
 		}

@@ -7,12 +7,13 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"steadyplan/checks/churn/draft"
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/churn/rekey"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/refactor"
 	"steadyplan/checks/source"
 )
 
@@ -22,8 +23,8 @@ var (
 	errImport    = errors.New("an import block goes by position")
 )
 
-// fates says where each object of a plan belongs once some jobs are done.
-type fates struct {
+// destinations says where each object of a plan belongs once some jobs are done.
+type destinations struct {
 	world    *rekey.World
 	rewrites []*rekey.Rewrite
 	covered  map[*plan.Change]*plan.Change
@@ -31,8 +32,8 @@ type fates struct {
 	declared map[string]*plan.Change
 }
 
-func newFates(w *rekey.World, rewrites []*rekey.Rewrite, jobs ...*job) fates {
-	f := fates{w, rewrites, map[*plan.Change]*plan.Change{}, map[*plan.Change]bool{}, map[string]*plan.Change{}}
+func newDestinations(w *rekey.World, rewrites []*rekey.Rewrite, jobs ...*fixGroup) destinations {
+	f := destinations{w, rewrites, map[*plan.Change]*plan.Change{}, map[*plan.Change]bool{}, map[string]*plan.Change{}}
 	for _, pair := range coveredPairs(w, jobs...) {
 		f.covered[pair.Old], f.filled[pair.New] = pair.New, true
 	}
@@ -44,18 +45,18 @@ func newFates(w *rekey.World, rewrites []*rekey.Rewrite, jobs ...*job) fates {
 	return f
 }
 
-func coveredPairs(w *rekey.World, jobs ...*job) []match.Pair {
+func coveredPairs(w *rekey.World, jobs ...*fixGroup) []match.Pair {
 	return slices.DeleteFunc(slices.Clone(w.Matches.Pairs), func(pair match.Pair) bool {
-		return !slices.ContainsFunc(jobs, func(j *job) bool { return j.covers(w, pair) })
+		return !slices.ContainsFunc(jobs, func(j *fixGroup) bool { return j.covers(w, pair) })
 	})
 }
 
 // of returns the object's final address, or nil if it is to be destroyed.
-func (f fates) of(change *plan.Change) moved.Path {
+func (f destinations) of(change *plan.Change) addrs.Path {
 	if heir := f.covered[change]; heir != nil {
-		return f.readdress(moved.PathOf(heir.Address))
+		return f.readdress(addrs.PathOf(heir.Address))
 	}
-	at := moved.PathOf(change.Address)
+	at := addrs.PathOf(change.Address)
 	if change.Actions.Forget() {
 		return at
 	}
@@ -68,22 +69,24 @@ func (f fates) of(change *plan.Change) moved.Path {
 	return f.readdress(at)
 }
 
-func (f fates) readdress(at moved.Path) moved.Path { return rekey.Readdress(f.world, f.rewrites, at) }
+func (f destinations) readdress(at addrs.Path) addrs.Path {
+	return rekey.Readdress(f.world, f.rewrites, at)
+}
 
 func inState(change *plan.Change) bool {
 	return !change.Address.Data && change.Deposed == "" && !change.Importing && !change.Actions.Create()
 }
 
 // stateOf describes a plan's objects for the repository that the rewrites have edited.
-func stateOf(w *rekey.World, edited *source.Repo, rewrites []*rekey.Rewrite, jobs ...*job) (*moved.State, error) {
-	f := newFates(w, rewrites, jobs...)
-	state := &moved.State{Root: edited.Root(w.Head.Dir, w.Head.Plan)}
+func stateOf(w *rekey.World, edited *source.Repo, rewrites []*rekey.Rewrite, jobs ...*fixGroup) (*refactor.State, error) {
+	f := newDestinations(w, rewrites, jobs...)
+	state := &refactor.State{Root: edited.Root(w.Head.Dir, w.Head.Plan)}
 	wanted := map[string]bool{}
 	for _, change := range w.Head.Plan.Changes {
 		if !inState(change) {
 			continue
 		}
-		object := moved.Object{State: moved.PathOf(change.StateAddress()), Planned: moved.PathOf(change.Address), Want: f.of(change)}
+		object := refactor.Object{State: addrs.PathOf(change.StateAddress()), Planned: addrs.PathOf(change.Address), Want: f.of(change)}
 		if len(rewrites) > 0 && (object.Want == nil || change.Actions.Forget()) {
 			if err := f.checkRemoval(change, jobs); err != nil {
 				return nil, err
@@ -93,7 +96,7 @@ func stateOf(w *rekey.World, edited *source.Repo, rewrites []*rekey.Rewrite, job
 	}
 	for _, change := range w.Head.Plan.Changes {
 		if rekey.Stays(change) && !change.Address.Data {
-			at := f.readdress(moved.PathOf(change.Address))
+			at := f.readdress(addrs.PathOf(change.Address))
 			if state.Instances = append(state.Instances, at); change.Actions.Create() && !wanted[at.String()] {
 				state.Vacant = append(state.Vacant, at)
 			}
@@ -103,19 +106,19 @@ func stateOf(w *rekey.World, edited *source.Repo, rewrites []*rekey.Rewrite, job
 }
 
 // checkRemoval fails if the rewrites would change how an object goes: left at an old name, it has no block to go by.
-func (f fates) checkRemoval(change *plan.Change, jobs []*job) error {
-	at := moved.PathOf(change.Address)
-	if !slices.ContainsFunc(jobs, func(j *job) bool { return j.passes(f.world, at) }) {
+func (f destinations) checkRemoval(change *plan.Change, jobs []*fixGroup) error {
+	at := addrs.PathOf(change.Address)
+	if !slices.ContainsFunc(jobs, func(j *fixGroup) bool { return j.passes(f.world, at) }) {
 		return nil
 	}
 	block := f.world.Head.Block(change.Address)
-	if block != nil && moved.Protected(block) {
+	if block != nil && refactor.Protected(block) {
 		return errProtected
 	}
 	if change.Actions.Forget() {
 		return errCleanUp
 	}
-	if block != nil && f.readdress(at).Static() != at.Static() {
+	if block != nil && f.readdress(at).Config() != at.Config() {
 		for _, provisioner := range block.Nested("provisioner") {
 			if when := provisioner.Body.Attributes["when"]; when != nil && hcl.ExprAsKeyword(when.Expr) == "destroy" {
 				return errCleanUp
@@ -126,15 +129,15 @@ func (f fates) checkRemoval(change *plan.Change, jobs []*job) error {
 }
 
 // redirectImports points the root's import blocks at the addresses that their objects get.
-func redirectImports(w *rekey.World, rewrites []*rekey.Rewrite, j *job) ([]finding.Edit, error) {
+func redirectImports(w *rekey.World, rewrites []*rekey.Rewrite, j *fixGroup) ([]finding.Edit, error) {
 	imports := w.Head.Top.Module.Blocks("import")
 	if len(imports) == 0 {
 		return nil, nil
 	}
-	f := newFates(w, rewrites, j)
+	f := newDestinations(w, rewrites, j)
 	var edits []finding.Edit
 	for _, block := range imports {
-		at := moved.Parse(block.Argument("to"))
+		at := source.ParsePath(block.Argument("to"))
 		if at == nil {
 			if namesRewritten(block, rewrites) {
 				return nil, errImport
@@ -152,7 +155,7 @@ func redirectImports(w *rekey.World, rewrites []*rekey.Rewrite, j *job) ([]findi
 		if to == nil || !block.Editable() {
 			return nil, errImport
 		}
-		edits = append(edits, draft.Replace(block.Argument("to").Range(), to.String()))
+		edits = append(edits, edit.Replace(block.Argument("to").Range(), to.String()))
 	}
 	return edits, nil
 }
@@ -163,9 +166,9 @@ func namesRewritten(block *source.Block, rewrites []*rekey.Rewrite) bool {
 		text = block.Range.SliceBytes(text)
 	}
 	return slices.ContainsFunc(rewrites, func(r *rekey.Rewrite) bool {
-		names := r.Family.Names()
+		names := r.Group.Names()
 		if r.Renamed != nil {
-			names = append(names, moved.NameOf(r.Renamed))
+			names = append(names, r.Renamed.RefName())
 		}
 		return slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(text, []byte(name)) })
 	})

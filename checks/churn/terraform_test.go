@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"steadyplan/checks"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/internal/need"
@@ -86,7 +87,7 @@ func (w *workspace) fix(request checks.Request) ([]finding.Finding, int) {
 	w.t.Helper()
 	request.Head = os.DirFS(w.dir)
 	findings := review(w.t, request)
-	files, err := finding.Apply(request.Head, fixesOf(findings)...)
+	files, err := edit.Apply(request.Head, fixesOf(findings)...)
 	if err != nil {
 		w.t.Fatal(err)
 	}

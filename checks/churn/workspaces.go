@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/churn/rekey"
 	"steadyplan/checks/match"
 	"steadyplan/checks/source"
@@ -24,10 +24,10 @@ var (
 )
 
 // checkWorkspaces fails if the root is also applied with other lists, for which moves by key would be wrong.
-func (e *estate) checkWorkspaces(w *rekey.World, j *job) error {
+func (e *estate) checkWorkspaces(w *rekey.World, j *fixGroup) error {
 	pairs := coveredPairs(w, j)
 	byPosition := len(j.lists) > 0 || slices.ContainsFunc(pairs, func(pair match.Pair) bool {
-		return slices.ContainsFunc(moved.PathOf(pair.Old.Address), func(step moved.Step) bool {
+		return slices.ContainsFunc(addrs.PathOf(pair.Old.Address), func(step addrs.Step) bool {
 			_, indexed := step.Key.Index()
 			return indexed
 		})
@@ -41,8 +41,8 @@ func (e *estate) checkWorkspaces(w *rekey.World, j *job) error {
 		other.Variables, other.VarFiles = nil, []string{strings.TrimPrefix(file.Path, w.Head.Dir+"/")}
 		root := e.head.Root(w.Head.Dir, &other)
 		differs := slices.ContainsFunc(inputs, func(name string) bool {
-			ours, _ := source.Plain(w.Head.Top.Variable(name))
-			theirs, _ := source.Plain(root.Top.Variable(name))
+			ours, _ := source.Unmark(w.Head.Top.Variable(name))
+			theirs, _ := source.Unmark(root.Top.Variable(name))
 			return file.Body.Attributes[name] != nil && !theirs.Type().IsPrimitiveType() && !sameInput(ours, theirs)
 		})
 		if differs && (byPosition || slices.ContainsFunc(pairs, func(pair match.Pair) bool { return !root.Agrees(pair.Old) })) {
@@ -53,7 +53,7 @@ func (e *estate) checkWorkspaces(w *rekey.World, j *job) error {
 }
 
 // listInputs returns the root variables behind the count and for_each of the blocks that the job concerns.
-func listInputs(w *rekey.World, j *job, pairs []match.Pair) (names []string, byWorkspace bool) {
+func listInputs(w *rekey.World, j *fixGroup, pairs []match.Pair) (names []string, byWorkspace bool) {
 	follow := func(scope *source.Scope, expr hclsyntax.Expression) {
 		byWorkspace = byWorkspace || picksByWorkspace(expr)
 		for _, step := range scope.Follow(expr) {
@@ -64,20 +64,20 @@ func listInputs(w *rekey.World, j *job, pairs []match.Pair) (names []string, byW
 		}
 	}
 	for _, l := range j.lists {
-		if len(l.family.Blocks) > 0 {
-			for _, scope := range w.Scopes(l.family.Blocks[0].Module.Dir) {
-				follow(scope, l.family.List())
+		if len(l.group.Blocks) > 0 {
+			for _, scope := range w.Scopes(l.group.Blocks[0].Module.Dir) {
+				follow(scope, l.group.List())
 			}
 		}
 	}
 	seen := map[string]bool{}
 	for _, pair := range pairs {
-		at := moved.PathOf(pair.New.Address)
-		if seen[at.Static()] {
+		at := addrs.PathOf(pair.New.Address)
+		if seen[at.Config()] {
 			continue
 		}
-		seen[at.Static()] = true
-		blocks := at.Blocks(w.Head)
+		seen[at.Config()] = true
+		blocks := w.Head.Blocks(at)
 		for depth, block := range blocks {
 			scope := w.Head.Scope(at[:depth].Modules())
 			if block.Repetition() != nil {
@@ -116,7 +116,7 @@ func madeWith(w *rekey.World, file *source.File) bool {
 		return true
 	}
 	for name, assignment := range file.Body.Attributes {
-		if planned, _ := source.Plain(w.Head.Top.Variable(name)); !sameInput(planned, source.Literal(assignment.Expr)) {
+		if planned, _ := source.Unmark(w.Head.Top.Variable(name)); !sameInput(planned, source.Literal(assignment.Expr)) {
 			return false
 		}
 	}

@@ -112,7 +112,7 @@ func (c moduleChange) rejects(variable, call *source.Block) bool {
 		instances = []source.Instance{{}}
 	}
 	return slices.ContainsFunc(instances, func(instance source.Instance) bool {
-		value, _ := source.Plain(caller.Eval(argument, instance))
+		value, _ := source.Unmark(caller.Eval(argument, instance))
 		if value.IsNull() {
 			return required && refusesNull(variable)
 		}

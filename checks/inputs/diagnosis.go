@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/inputs/shape"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
@@ -148,7 +149,7 @@ func (f *failure) bearsOut(fault *shape.Fault) bool {
 		return true // Such a plan has its variables, and the search went by them.
 	}
 	if _, rest, named := strings.Cut(f.Detail, "does not have an attribute named "); named &&
-		!strings.HasPrefix(rest, plan.Quote(fault.Need.Attribute)) {
+		!strings.HasPrefix(rest, addrs.Quote(fault.Need.Attribute)) {
 		return false
 	}
 	return f.within(fault.Reported) && (f.CutOff() || slices.Contains(fault.Summaries, f.Summary))
@@ -160,7 +161,7 @@ func (d *diagnosis) expected(argument *hclsyntax.Attribute) (cty.Type, bool) {
 		if !f.within(argument.SrcRange) {
 			continue
 		}
-		if _, need, ok := strings.Cut(f.Detail, "Inappropriate value for attribute "+plan.Quote(argument.Name)+": "); ok {
+		if _, need, ok := strings.Cut(f.Detail, "Inappropriate value for attribute "+addrs.Quote(argument.Name)+": "); ok {
 			return namedType(strings.Fields(need)), true
 		}
 	}

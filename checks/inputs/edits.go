@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/source"
 )
@@ -21,7 +22,7 @@ func replace(where hcl.Range, text string) finding.Edit {
 // formattedFix makes a fix of edits, and returns the files as it leaves them. A file that terraform fmt would leave
 // alone stays so, which can mean realigning the lines around an edit. The fix is nil if a file would not parse.
 func formattedFix(title string, repo *source.Repo, edits []finding.Edit) (*finding.Fix, map[string][]byte) {
-	files, err := finding.Apply(repo.FS(), &finding.Fix{Edits: edits})
+	files, err := edit.Apply(repo.FS(), &finding.Fix{Edits: edits})
 	if err != nil {
 		return nil, nil
 	}

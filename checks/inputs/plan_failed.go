@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
-	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
@@ -101,7 +101,7 @@ func (d *diagnosis) callOfDownload(file string) *source.Block {
 		if scope == nil || scope.Module.Calls[name] == nil {
 			break
 		}
-		call, scope = scope.Module.Calls[name], scope.Child(name, plan.Key{})
+		call, scope = scope.Module.Calls[name], scope.Child(name, addrs.Key{})
 	}
 	return call
 }

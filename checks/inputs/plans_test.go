@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 )
@@ -75,7 +76,7 @@ func TestErroredPlanWithoutItsLog(t *testing.T) {
 func TestErroredPlanPointsAtPreventDestroy(t *testing.T) {
 	head := files("envs/prod/main.tf", `module "db" { source = "../../db" }`,
 		"db/main.tf", "\nresource \"a\" \"b\" {\n  lifecycle { prevent_destroy = true }\n}\n")
-	address := plan.Address{Module: plan.ModulePath{{Name: "db"}}, Type: "a", Name: "b"}
+	address := addrs.Address{Module: addrs.ModulePath{{Name: "db"}}, Type: "a", Name: "b"}
 	saved := &plan.Plan{Root: "envs/prod", Failed: true, Changes: []*plan.Change{
 		{Address: address, Actions: tfjson.Actions{tfjson.ActionDelete, tfjson.ActionCreate}},
 	}}

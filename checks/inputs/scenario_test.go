@@ -16,6 +16,7 @@ import (
 
 	"steadyplan/checks"
 	"steadyplan/checks/config"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/inputs"
 	"steadyplan/checks/plan"
@@ -121,7 +122,7 @@ func fixed(t *testing.T, head fstest.MapFS, findings []finding.Finding) fstest.M
 	for _, f := range findings {
 		fixes = append(fixes, f.Fix)
 	}
-	files, err := finding.Apply(head, fixes...)
+	files, err := edit.Apply(head, fixes...)
 	if check(t, err); len(files) == 0 {
 		return nil
 	}

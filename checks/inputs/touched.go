@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
-	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
@@ -28,7 +28,7 @@ func scopes(root *source.Root) iter.Seq[*source.Scope] {
 				continue
 			}
 			for _, call := range queue[0].Module.Blocks("module") {
-				if child := queue[0].Child(call.Name(), plan.Key{}); child != nil {
+				if child := queue[0].Child(call.Name(), addrs.Key{}); child != nil {
 					queue = append(queue, child)
 				}
 			}

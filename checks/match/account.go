@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"steadyplan/checks/plan"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/source"
 )
 
@@ -184,7 +184,7 @@ func describe(expression *tfjson.Expression) any {
 }
 
 // aliasOf returns the root's name for a resource's provider configuration, such as aws.east.
-func aliasOf(root *source.Root, address plan.Address) (alias string, known bool) {
+func aliasOf(root *source.Root, address addrs.Address) (alias string, known bool) {
 	if root.Nearest(address) == nil {
 		return "", false
 	}

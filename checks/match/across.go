@@ -5,6 +5,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 )
 
@@ -18,11 +19,11 @@ func Across(doomed []*plan.Change, other *plan.Plan, theirs *Result) []Pair {
 		types[change.Address.Type] = true
 		old := &plan.Change{Address: change.Address, Provider: change.Provider, Actions: tfjson.Actions{tfjson.ActionDelete}, Before: change.Before}
 		// No call has an empty name, so the two plans share no address.
-		old.Address.Module = slices.Concat(plan.ModulePath{{}}, old.Address.Module)
+		old.Address.Module = slices.Concat(addrs.ModulePath{{}}, old.Address.Module)
 		joint.Changes, originals[old] = append(joint.Changes, old), change
 	}
 	for _, change := range other.Changes {
-		if types[change.Address.Type] && (change.Actions.Create() || change.Importing) && theirs.Origin(change) == nil {
+		if types[change.Address.Type] && (change.Actions.Create() || change.Importing) && theirs.MovedFrom(change) == nil {
 			next := &plan.Change{Address: change.Address, Provider: change.Provider, Actions: tfjson.Actions{tfjson.ActionCreate}, After: change.After}
 			joint.Changes, originals[next] = append(joint.Changes, next), change
 		}

@@ -6,14 +6,14 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"steadyplan/checks/plan"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/source"
 )
 
 // seat is one key of whatever a module instance repeats its blocks over.
 type seat struct {
 	module, over string
-	key          plan.Key
+	key          addrs.Key
 }
 
 // pairCountedAlong gives instances without a name the same moves as those of a block that is counted over the same list.
@@ -88,11 +88,11 @@ func (m *matcher) sameEntry(n *node) *node {
 }
 
 // entryKey is the same for instances of a block that differ only in their innermost index and stand for equal entries.
-func entryKey(root *source.Root, address plan.Address) string {
+func entryKey(root *source.Root, address addrs.Address) string {
 	entry := listEntry(root, address)
 	if entry == cty.NilVal {
 		return ""
 	}
-	keys := slices.DeleteFunc(keysOf(address), plan.Key.IsZero)
+	keys := slices.DeleteFunc(keysOf(address), addrs.Key.IsZero)
 	return fmt.Sprint(keys[:len(keys)-1], entry.GoString())
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"steadyplan/checks/plan"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/source"
 )
 
@@ -140,7 +140,7 @@ func (b *block) repetition() []hcl.Traversal {
 	return referencesOf(b.config.CountExpression, b.config.ForEachExpression)
 }
 
-func (g *graph) moduleConfig(path plan.ModulePath) *tfjson.ConfigModule {
+func (g *graph) moduleConfig(path addrs.ModulePath) *tfjson.ConfigModule {
 	if len(path) > 0 {
 		if call := g.callConfig(path); call != nil {
 			return call.Module
@@ -154,14 +154,14 @@ func (g *graph) moduleConfig(path plan.ModulePath) *tfjson.ConfigModule {
 }
 
 // callConfig returns the last call of a path that is not empty.
-func (g *graph) callConfig(path plan.ModulePath) *tfjson.ModuleCall {
+func (g *graph) callConfig(path addrs.ModulePath) *tfjson.ModuleCall {
 	if parent := g.moduleConfig(path[:len(path)-1]); parent != nil {
 		return parent.ModuleCalls[path[len(path)-1].Name]
 	}
 	return nil
 }
 
-func (g *graph) resourceConfig(address plan.Address) *tfjson.ConfigResource {
+func (g *graph) resourceConfig(address addrs.Address) *tfjson.ConfigResource {
 	module := g.moduleConfig(address.Module)
 	if module == nil {
 		return nil

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
@@ -19,7 +20,7 @@ type graph struct {
 	configs map[*tfjson.ConfigModule]map[string]*tfjson.ConfigResource
 	// resources holds the instances of each resource, and modules the keys of each module call, by address.
 	resources map[string]*resource
-	modules   map[string][]plan.Key
+	modules   map[string][]addrs.Key
 	changes   map[*plan.Change]*node
 	parsed    map[*tfjson.Expression][]hcl.Traversal
 	standIns  *standIns
@@ -28,7 +29,7 @@ type graph struct {
 // resource is a block within one instance of its module.
 type resource struct {
 	olds, news []*node
-	byKey      map[plan.Key]*node
+	byKey      map[addrs.Key]*node
 }
 
 func (g *graph) allNodes() []node {
@@ -62,16 +63,16 @@ func (g *graph) allNodes() []node {
 	return g.nodes
 }
 
-func sameBlock(a, b plan.Address) bool {
+func sameBlock(a, b addrs.Address) bool {
 	return a.Name == b.Name && a.Type == b.Type && a.Data == b.Data &&
-		slices.EqualFunc(a.Module, b.Module, func(a, b plan.Call) bool { return a.Name == b.Name })
+		slices.EqualFunc(a.Module, b.Module, func(a, b addrs.Call) bool { return a.Name == b.Name })
 }
 
 func (g *graph) indexAddresses() {
 	if g.resources != nil {
 		return
 	}
-	g.resources, g.modules = map[string]*resource{}, map[string][]plan.Key{}
+	g.resources, g.modules = map[string]*resource{}, map[string][]addrs.Key{}
 	seen := map[string]bool{}
 	nodes := g.allNodes()
 	var r *resource
@@ -80,7 +81,7 @@ func (g *graph) indexAddresses() {
 		if i == 0 || n.block != nodes[i-1].block || !slices.Equal(n.Address.Module, nodes[i-1].Address.Module) {
 			name := n.Address.Resource().String()
 			if r = g.resources[name]; r == nil {
-				r = &resource{byKey: map[plan.Key]*node{}}
+				r = &resource{byKey: map[addrs.Key]*node{}}
 				g.resources[name] = r
 			}
 		}
@@ -98,14 +99,14 @@ func (g *graph) indexAddresses() {
 		}
 		for path := n.Address.Module; len(path) > 0 && !seen[path.String()]; path = path[:len(path)-1] {
 			last := path[len(path)-1]
-			call := path[:len(path)-1].Child(last.Name, plan.Key{}).String()
+			call := path[:len(path)-1].Child(last.Name, addrs.Key{}).String()
 			seen[path.String()], g.modules[call] = true, append(g.modules[call], last.Key)
 		}
 	}
 }
 
 // resourceOf returns the instances that differ from the address only in their own key. It is never nil.
-func (g *graph) resourceOf(address plan.Address) *resource {
+func (g *graph) resourceOf(address addrs.Address) *resource {
 	g.indexAddresses()
 	if r := g.resources[address.Resource().String()]; r != nil {
 		return r
@@ -113,7 +114,7 @@ func (g *graph) resourceOf(address plan.Address) *resource {
 	return &resource{}
 }
 
-func (g *graph) nodeAt(address plan.Address) *node { return g.resourceOf(address).byKey[address.Key] }
+func (g *graph) nodeAt(address addrs.Address) *node { return g.resourceOf(address).byKey[address.Key] }
 
 func (g *graph) nodeOf(change *plan.Change) *node {
 	if g.changes == nil {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"steadyplan/checks/plan"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/provider"
 )
 
@@ -53,7 +53,7 @@ func (k *kind) lookUp(q query) []*node {
 	return found.buckets[q.sum]
 }
 
-func keyText(address plan.Address) string {
+func keyText(address addrs.Address) string {
 	var text strings.Builder
 	for _, key := range keysOf(address) {
 		if name := keyName(key); name != "" {
@@ -63,7 +63,7 @@ func keyText(address plan.Address) string {
 	return text.String()
 }
 
-func keyName(key plan.Key) string {
+func keyName(key addrs.Key) string {
 	if i, counted := key.Index(); counted {
 		return strconv.Itoa(i)
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"steadyplan/checks/plan"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/source"
 )
 
@@ -98,7 +98,7 @@ func (m *matcher) entryWords(old *node) []string {
 }
 
 // listEntry returns the element of LIST for the innermost index of the address, where count = length(LIST), or cty.NilVal.
-func listEntry(root *source.Root, address plan.Address) cty.Value {
+func listEntry(root *source.Root, address addrs.Address) cty.Value {
 	scope, written, key := root.Scope(address.Module), root.Block(address), address.Key
 	for written != nil && key.IsZero() && scope.Parent != nil {
 		key, written, scope = scope.Path[len(scope.Path)-1].Key, scope.Call, scope.Parent
@@ -119,7 +119,7 @@ func listEntry(root *source.Root, address plan.Address) cty.Value {
 	if !list.IsKnown() || list.IsNull() || !list.Type().IsListType() && !list.Type().IsTupleType() || position >= list.LengthInt() {
 		return cty.NilVal
 	}
-	if entry, _ := source.Plain(list.Index(cty.NumberIntVal(int64(position)))); entry.IsWhollyKnown() {
+	if entry, _ := source.Unmark(list.Index(cty.NumberIntVal(int64(position)))); entry.IsWhollyKnown() {
 		return entry
 	}
 	return cty.NilVal
@@ -127,7 +127,7 @@ func listEntry(root *source.Root, address plan.Address) cty.Value {
 
 // keysConflict reports whether the old object stood for one name and the new one stands for another.
 func keysConflict(old, n *node) bool {
-	names := func(address plan.Address) []string {
+	names := func(address addrs.Address) []string {
 		var names []string
 		for _, key := range keysOf(address) {
 			if name, named := key.Name(); named {
@@ -148,7 +148,7 @@ func keysConflict(old, n *node) bool {
 }
 
 // onlyWrapped reports whether an object kept its label and key, and only went into or came out of a module.
-func onlyWrapped(old, next plan.Address) bool {
+func onlyWrapped(old, next addrs.Address) bool {
 	shorter := min(len(old.Module), len(next.Module))
 	return old.Name == next.Name && old.Key == next.Key && slices.Equal(old.Module[:shorter], next.Module[:shorter])
 }
@@ -158,7 +158,7 @@ func (m *matcher) isEndOfPool(n *node) bool {
 	if _, counted := n.Address.Key.Index(); !counted {
 		return false
 	}
-	first := m.resourceOf(n.Address).byKey[plan.IndexKey(0)]
+	first := m.resourceOf(n.Address).byKey[addrs.IndexKey(0)]
 	return first != nil && first.hasOld() && first.hasNew() && first.Previous == nil && !m.hasOwnValues(first)
 }
 
@@ -170,7 +170,7 @@ func (m *matcher) namesAlike(c candidate, n *node) bool {
 
 // sameCall reports whether both objects have one label, in modules that are called with the same arguments.
 func (m *matcher) sameCall(old, n *node) bool {
-	was, is := m.base.Nearest(plan.Address{Module: old.StateAddress().Module}), m.head.Nearest(plan.Address{Module: n.Address.Module})
+	was, is := m.base.Nearest(addrs.Address{Module: old.StateAddress().Module}), m.head.Nearest(addrs.Address{Module: n.Address.Module})
 	if was == nil || is == nil || old.Address.Name != n.Address.Name || keyText(old.Address) != keyText(n.Address) {
 		return false
 	}

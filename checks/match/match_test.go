@@ -121,7 +121,7 @@ func TestProviderInNoTable(t *testing.T) {
 		if want := []match.Pair{{Old: p.Changes[1], New: p.Changes[0], Shifted: true}}; !slices.Equal(result.Pairs, want) {
 			t.Errorf("with configuration %v: moves = %v", configuration != "", moves(result))
 		}
-		if !result.Goes(p.Changes[0]) || result.Goes(p.Changes[1]) {
+		if !result.Destroyed(p.Changes[0]) || result.Destroyed(p.Changes[1]) {
 			t.Error("the object that goes must be the old [0]")
 		}
 	}

@@ -3,12 +3,12 @@ package match
 import (
 	"slices"
 
-	"steadyplan/checks/plan"
+	"steadyplan/checks/addrs"
 )
 
 // lineage is the evidence that one module instance was another before.
 type lineage struct {
-	from plan.ModulePath
+	from addrs.ModulePath
 	// agree counts the members paired with their namesakes there, and disagree those that are something else.
 	agree, disagree int
 	// mixed is set when members came from several instances.

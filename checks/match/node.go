@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
 )
@@ -111,8 +112,8 @@ func (k *kind) distinguishes(attribute, text string) bool {
 }
 
 // keysOf returns the keys of an address's module calls, and then its own.
-func keysOf(address plan.Address) []plan.Key {
-	keys := make([]plan.Key, 0, len(address.Module)+1)
+func keysOf(address addrs.Address) []addrs.Key {
+	keys := make([]addrs.Key, 0, len(address.Module)+1)
 	for _, call := range address.Module {
 		keys = append(keys, call.Key)
 	}
@@ -120,13 +121,13 @@ func keysOf(address plan.Address) []plan.Key {
 }
 
 // isNumbered reports whether any key of the address could be a position, such as 1, "1" or "rule-1".
-func isNumbered(address plan.Address) bool {
-	numbered := func(key plan.Key) bool {
+func isNumbered(address addrs.Address) bool {
+	numbered := func(key addrs.Key) bool {
 		name, _ := key.Name()
 		_, counted := key.Index()
 		return counted || strings.ContainsFunc(name, isDigit)
 	}
-	return numbered(address.Key) || slices.ContainsFunc(address.Module, func(call plan.Call) bool { return numbered(call.Key) })
+	return numbered(address.Key) || slices.ContainsFunc(address.Module, func(call addrs.Call) bool { return numbered(call.Key) })
 }
 
 // shifted reports whether the two addresses differ only in positions within one block.
@@ -150,7 +151,7 @@ func shifted(old, n *node) bool {
 	return true
 }
 
-func sameSort(a, b plan.Key) bool {
+func sameSort(a, b addrs.Key) bool {
 	_, aCounted := a.Index()
 	_, bCounted := b.Index()
 	return aCounted == bCounted && a.IsZero() == b.IsZero()

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 )
 
@@ -58,7 +59,7 @@ func written(t testing.TB, configuration string, changes ...change) *plan.Plan {
 		known, unknown := split(after)
 		values, _ := json.Marshal(map[string]any{"after": known, "after_unknown": unknown})
 		address, deposed, _ := strings.Cut(c.address, " ")
-		parsed, err := plan.ParseAddress(address)
+		parsed, err := addrs.ParseAddress(address)
 		if err != nil {
 			t.Fatal(err)
 		}

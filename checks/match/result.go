@@ -22,34 +22,34 @@ type Result struct {
 	// Pairs are in the order of their old addresses.
 	Pairs []Pair
 
-	heirs, origins map[*plan.Change]*plan.Change
-	spared         map[*plan.Change]bool
-	graph          *graph
+	movedTo, movedFrom map[*plan.Change]*plan.Change
+	spared             map[*plan.Change]bool
+	graph              *graph
 }
 
 // NewResult indexes the pairs.
 func NewResult(pairs []Pair) *Result {
-	r := &Result{Pairs: pairs, heirs: make(map[*plan.Change]*plan.Change, len(pairs)), origins: make(map[*plan.Change]*plan.Change, len(pairs))}
+	r := &Result{Pairs: pairs, movedTo: make(map[*plan.Change]*plan.Change, len(pairs)), movedFrom: make(map[*plan.Change]*plan.Change, len(pairs))}
 	for _, pair := range pairs {
-		r.heirs[pair.Old], r.origins[pair.New] = pair.New, pair.Old
+		r.movedTo[pair.Old], r.movedFrom[pair.New] = pair.New, pair.Old
 	}
 	return r
 }
 
-// Heir returns the other change whose new object is this one's old object, or nil.
-func (r *Result) Heir(old *plan.Change) *plan.Change { return r.heirs[old] }
+// MovedTo returns the other change whose new object is this one's old object, or nil.
+func (r *Result) MovedTo(old *plan.Change) *plan.Change { return r.movedTo[old] }
 
-// Origin returns the other change whose old object is this one's new object, or nil.
-func (r *Result) Origin(change *plan.Change) *plan.Change { return r.origins[change] }
+// MovedFrom returns the other change whose old object is this one's new object, or nil.
+func (r *Result) MovedFrom(change *plan.Change) *plan.Change { return r.movedFrom[change] }
 
 // Spared reports whether a change is a replacement only because its parents changed address, so that their moves prevent it.
 func (r *Result) Spared(change *plan.Change) bool { return r.spared[change] }
 
-// Goes reports whether the change's old object is destroyed even once every move is made. In a shift that is the object
+// Destroyed reports whether the change's old object is destroyed even once every move is made. In a shift that is the object
 // whose entry left the list, although the plan may show it as updated and the last index as deleted.
-func (r *Result) Goes(change *plan.Change) bool {
-	displaced := change.Before.IsObject() && r.origins[change] != nil
-	return (change.Deletes() || displaced) && change.Deposed == "" && r.heirs[change] == nil && !r.spared[change]
+func (r *Result) Destroyed(change *plan.Change) bool {
+	displaced := change.Before.IsObject() && r.movedFrom[change] != nil
+	return (change.Deletes() || displaced) && change.Deposed == "" && r.movedTo[change] == nil && !r.spared[change]
 }
 
 // Obstacles returns the attributes for which a move from one change's old object to another's new one would

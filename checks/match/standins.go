@@ -66,7 +66,7 @@ func (g *graph) evaluate(n *node, arg *argument) (found link, exact bool) {
 	if written == nil {
 		return link{}, false
 	}
-	value, _ := source.Plain(scope.Eval(arg.expr, scope.Instance(written, n.Address.Key)))
+	value, _ := source.Unmark(scope.Eval(arg.expr, scope.Instance(written, n.Address.Key)))
 	if value.IsNull() {
 		return link{argument: arg}, true
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
 	"steadyplan/checks/source"
@@ -58,7 +59,7 @@ func (m *matcher) isSlot(n *node, path string) bool {
 
 // variesByInstance reports whether an argument can differ between the instances of its block.
 func variesByInstance(n *node, arg *argument) bool {
-	repeated := slices.ContainsFunc(n.Address.Module, func(call plan.Call) bool { return !call.Key.IsZero() })
+	repeated := slices.ContainsFunc(n.Address.Module, func(call addrs.Call) bool { return !call.Key.IsZero() })
 	return slices.ContainsFunc(arg.references, func(reference hcl.Traversal) bool {
 		root := reference.RootName()
 		return root == "each" || root == "count" || repeated && (root == "var" || root == "local")

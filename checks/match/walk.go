@@ -8,7 +8,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
-	"steadyplan/checks/plan"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/source"
 )
 
@@ -32,8 +32,8 @@ type walk struct {
 
 // site is the instance of a block in which references stand.
 type site struct {
-	module plan.ModulePath
-	key    plan.Key
+	module addrs.ModulePath
+	key    addrs.Key
 	// peers counts the block's instances, and each is its for_each.
 	peers int
 	each  *tfjson.Expression
@@ -70,9 +70,9 @@ func (w *walk) visit(at site, references []hcl.Traversal, keyed bool) {
 		case names[0] == "module":
 			w.call(at, names[1], reference[2:], keyed)
 		case names[0] == "data" && len(names) > 2:
-			w.resource(at, plan.Address{Module: at.module, Data: true, Type: names[1], Name: names[2]}, reference[3:], keyed)
+			w.resource(at, addrs.Address{Module: at.module, Data: true, Type: names[1], Name: names[2]}, reference[3:], keyed)
 		case names[0] != "count":
-			w.resource(at, plan.Address{Module: at.module, Type: names[0], Name: names[1]}, reference[2:], keyed)
+			w.resource(at, addrs.Address{Module: at.module, Type: names[0], Name: names[1]}, reference[2:], keyed)
 		}
 	}
 }
@@ -105,13 +105,13 @@ func (w *walk) local(at site, name string, keyed bool) {
 	}
 }
 
-func (g *graph) keysOfCall(module plan.ModulePath, name string) []plan.Key {
+func (g *graph) keysOfCall(module addrs.ModulePath, name string) []addrs.Key {
 	g.indexAddresses()
-	return g.modules[module.Child(name, plan.Key{}).String()]
+	return g.modules[module.Child(name, addrs.Key{}).String()]
 }
 
 func (w *walk) call(at site, name string, rest hcl.Traversal, keyed bool) {
-	config := w.moduleConfig(at.module.Child(name, plan.Key{}))
+	config := w.moduleConfig(at.module.Child(name, addrs.Key{}))
 	if config == nil {
 		return
 	}
@@ -119,9 +119,9 @@ func (w *walk) call(at site, name string, rest hcl.Traversal, keyed bool) {
 	keys := w.keysOfCall(at.module, name)
 	switch {
 	case !key.IsZero() || len(keys) == 0:
-		keys = []plan.Key{key}
+		keys = []addrs.Key{key}
 	case keyed && len(keys) == at.peers && sameSort(keys[0], at.key):
-		keys = []plan.Key{at.key}
+		keys = []addrs.Key{at.key}
 	}
 	outputs := []string{output}
 	if output == "" {
@@ -137,7 +137,7 @@ func (w *walk) call(at site, name string, rest hcl.Traversal, keyed bool) {
 	}
 }
 
-func (w *walk) resource(at site, address plan.Address, rest hcl.Traversal, keyed bool) {
+func (w *walk) resource(at site, address addrs.Address, rest hcl.Traversal, keyed bool) {
 	key, attribute := selection(rest)
 	r := w.resourceOf(address)
 	instances := r.news
@@ -159,7 +159,7 @@ func (w *walk) resource(at site, address plan.Address, rest hcl.Traversal, keyed
 }
 
 // selection reads the [key].attribute that may follow the name of a resource or module.
-func selection(rest hcl.Traversal) (key plan.Key, attribute string) {
+func selection(rest hcl.Traversal) (key addrs.Key, attribute string) {
 	for _, step := range rest {
 		switch step := step.(type) {
 		case hcl.TraverseAttr:
@@ -168,10 +168,10 @@ func selection(rest hcl.Traversal) (key plan.Key, attribute string) {
 			switch {
 			case step.Key.IsNull() || !step.Key.IsKnown():
 			case step.Key.Type() == cty.String:
-				key = plan.NameKey(step.Key.AsString())
+				key = addrs.NameKey(step.Key.AsString())
 			case step.Key.Type() == cty.Number:
 				index, _ := step.Key.AsBigFloat().Int64()
-				key = plan.IndexKey(int(index))
+				key = addrs.IndexKey(int(index))
 			}
 		}
 	}

@@ -8,7 +8,7 @@ func (r *Result) Without(pairs []Pair) *Result {
 		return r
 	}
 	dropped := NewResult(pairs)
-	rest := NewResult(slices.DeleteFunc(slices.Clone(r.Pairs), func(pair Pair) bool { return dropped.Heir(pair.Old) != nil }))
+	rest := NewResult(slices.DeleteFunc(slices.Clone(r.Pairs), func(pair Pair) bool { return dropped.MovedTo(pair.Old) != nil }))
 	rest.spared, rest.graph = r.spared, r.graph
 	return rest
 }

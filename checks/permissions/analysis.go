@@ -67,7 +67,7 @@ func (a *analysis) setsInline(change *plan.Change, name string) bool {
 		return false
 	}
 	if block := a.Head.Block(change.Address); block != nil && block.Argument(name) != nil {
-		value, _ := source.Plain(evaluate(a.Head, change.Address, block.Argument(name)))
+		value, _ := source.Unmark(evaluate(a.Head, change.Address, block.Argument(name)))
 		return !value.IsNull()
 	}
 	if a.Head.Block(change.Address) != nil && !change.After.Attr(name).HasUnknown() && len(change.After.Attr(name).Elements()) == 0 {

@@ -57,7 +57,7 @@ func (m *mender) carry(r repair, byRoute bool) *proposal {
 
 func (m *mender) isCarried(r repair, argument *hclsyntax.Attribute) bool {
 	address := r.first.grant.Address
-	if value, _ := source.Plain(evaluate(m.Head, address, argument.Expr)); value.IsWhollyKnown() {
+	if value, _ := source.Unmark(evaluate(m.Head, address, argument.Expr)); value.IsWhollyKnown() {
 		return false
 	}
 	return slices.ContainsFunc(source.Origins(evaluate(m.Head.Traced(), address, argument.Expr)), func(origin source.Origin) bool {

@@ -6,12 +6,12 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"steadyplan/checks/plan"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/source"
 )
 
 // evaluate returns the value that an expression has in a resource instance.
-func evaluate(root *source.Root, address plan.Address, expr hclsyntax.Expression) cty.Value {
+func evaluate(root *source.Root, address addrs.Address, expr hclsyntax.Expression) cty.Value {
 	block := root.Block(address)
 	if block == nil {
 		return cty.DynamicVal
@@ -22,7 +22,7 @@ func evaluate(root *source.Root, address plan.Address, expr hclsyntax.Expression
 
 // origins returns the resource attributes that an attribute is computed from, in a traced root.
 // Where there is no source, it has those that the plan's configuration names directly.
-func (a *analysis) origins(traced *source.Root, address plan.Address, attribute string) []source.Origin {
+func (a *analysis) origins(traced *source.Root, address addrs.Address, attribute string) []source.Origin {
 	var origins []source.Origin
 	if block := traced.Block(address); block != nil {
 		for _, expr := range expressionsOf(block, attribute) {

@@ -43,7 +43,7 @@ func (a *analysis) foresee(change *plan.Change, attribute string) outlook {
 	}
 	value := cty.DynamicVal
 	if argument := argumentAt(a.Head.Block(change.Address), attribute); argument != nil {
-		value, _ = source.Plain(evaluate(a.foreseen(), change.Address, argument.Expr))
+		value, _ = source.Unmark(evaluate(a.foreseen(), change.Address, argument.Expr))
 	}
 	if len(deferred) == 1 && provider.IsPolicyBuilder(deferred[0].Address.Type) && (!value.IsKnown() || value.RawEquals(cty.StringVal(anything))) {
 		return a.foreseeDocument(deferred[0], was)
@@ -120,7 +120,7 @@ func (a *analysis) foreseeDocument(builder *plan.Change, was plan.Value) outlook
 	}
 	if block := a.Head.Block(builder.Address); block != nil {
 		source.Expressions(block.Syntax.Body, func(argument *hclsyntax.Attribute) {
-			value, _ := source.Plain(evaluate(a.foreseen(), builder.Address, argument.Expr))
+			value, _ := source.Unmark(evaluate(a.foreseen(), builder.Address, argument.Expr))
 			if argument.Name != "depends_on" && argument.Name != "for_each" {
 				leaves(decoded(value), "", func(_, text string) { coming[text] = true })
 			}

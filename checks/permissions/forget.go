@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
@@ -72,7 +73,7 @@ func (a *analysis) allWanted(g *grant) bool {
 }
 
 // peersAgree reports whether the root's other plans, which get the same block, would not forget a grant that is to go.
-func (a *analysis) peersAgree(old plan.Address, whole bool) bool {
+func (a *analysis) peersAgree(old addrs.Address, whole bool) bool {
 	for _, peer := range a.Peers {
 		if peer.Plan.Root != a.Plan.Root {
 			continue
@@ -89,7 +90,7 @@ func (a *analysis) peersAgree(old plan.Address, whole bool) bool {
 
 // setAside writes moved blocks from some instances to a resource that is not declared, and returns its name.
 func (a *analysis) setAside(changes []*plan.Change) (name, blocks string) {
-	spare := plan.Address{Type: changes[0].Address.Type, Name: changes[0].Address.Name + "_forgotten"}
+	spare := addrs.Address{Type: changes[0].Address.Type, Name: changes[0].Address.Name + "_forgotten"}
 	if a.Head.Block(spare) != nil || slices.ContainsFunc(changes, func(change *plan.Change) bool {
 		return change.Previous != nil || a.Head.Scope(change.Address.Module) == nil
 	}) {
@@ -104,7 +105,7 @@ func (a *analysis) setAside(changes []*plan.Change) (name, blocks string) {
 }
 
 // appendToRoot adds text to the root module: to the file that leads to a resource, or else to a new one.
-func (a *analysis) appendToRoot(near plan.Address, text string) (finding.Edit, bool) {
+func (a *analysis) appendToRoot(near addrs.Address, text string) (finding.Edit, bool) {
 	block := a.Head.Top.Module.Resources[near.LocalName()]
 	if len(near.Module) > 0 {
 		block = a.Head.Top.Module.Calls[near.Module[0].Name]

@@ -5,6 +5,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
@@ -67,7 +68,7 @@ func (m *module) child(name string) *module {
 	if m.children[name] == nil {
 		child := &module{parent: m, name: name}
 		if m.scope != nil {
-			child.scope = m.scope.Child(name, plan.Key{})
+			child.scope = m.scope.Child(name, addrs.Key{})
 		}
 		if m.config != nil && m.config.ModuleCalls[name] != nil {
 			child.call = m.config.ModuleCalls[name]
@@ -87,14 +88,14 @@ func (m *module) configured() map[string]*tfjson.ConfigResource {
 		m.resources = make(map[string]*tfjson.ConfigResource, len(m.config.Resources))
 		for _, resource := range m.config.Resources {
 			if resource != nil {
-				m.resources[plan.Address{Data: resource.Mode == tfjson.DataResourceMode, Type: resource.Type, Name: resource.Name}.LocalName()] = resource
+				m.resources[addrs.Address{Data: resource.Mode == tfjson.DataResourceMode, Type: resource.Type, Name: resource.Name}.LocalName()] = resource
 			}
 		}
 	}
 	return m.resources
 }
 
-func (g *graph) module(path plan.ModulePath) *module {
+func (g *graph) module(path addrs.ModulePath) *module {
 	m := g.root
 	for _, call := range path {
 		m = m.child(call.Name)
@@ -102,7 +103,7 @@ func (g *graph) module(path plan.ModulePath) *module {
 	return m
 }
 
-func (g *graph) node(address plan.Address) node {
+func (g *graph) node(address addrs.Address) node {
 	return node{g.module(address.Module), address.LocalName()}
 }
 

@@ -15,7 +15,9 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"steadyplan/checks"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/config"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/permissions"
 	"steadyplan/checks/plan"
@@ -62,7 +64,7 @@ func (a attrs) value() plan.Value {
 
 // change has the object before, and after it the same object with the differences.
 func change(address, object, differences string, actions ...tfjson.Action) *plan.Change {
-	c := &plan.Change{Address: must(plan.ParseAddress(address)), Actions: actions}
+	c := &plan.Change{Address: must(addrs.ParseAddress(address)), Actions: actions}
 	c.Provider, _, _ = strings.Cut(c.Address.Type, "_")
 	after := parse(object)
 	if c.Creates() {
@@ -148,7 +150,7 @@ func (s scenario) fixed(t *testing.T) string {
 		for _, f := range s.check(t, head).Findings {
 			fixes = append(fixes, f.Fix)
 		}
-		return must(finding.Apply(head, fixes...))
+		return must(edit.Apply(head, fixes...))
 	}
 	files := apply()
 	var all strings.Builder

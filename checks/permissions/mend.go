@@ -3,6 +3,7 @@ package permissions
 import (
 	"slices"
 
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
@@ -214,7 +215,7 @@ func (m *mender) join(proposals []*proposal) *finding.Fix {
 			joined.Edits = append(joined.Edits, addTriggers(block, distinct(onBlock, func(p *proposal) string { return p.trigger }))...)
 		}
 	}
-	edits, err := finding.Merge(joined)
+	edits, err := edit.Merge(joined)
 	if err != nil {
 		return nil
 	}

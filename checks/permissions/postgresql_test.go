@@ -17,6 +17,7 @@ import (
 
 	"steadyplan/checks"
 	"steadyplan/checks/config"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/internal/need"
@@ -88,7 +89,7 @@ func TestOnRealPostgreSQL(t *testing.T) {
 				t.Fatalf("got %s with %v, want an error with %v", lost.Severity, lost.Access, want)
 			}
 			if fixed {
-				for file, text := range must(finding.Apply(os.DirFS(w.dir), lost.Fix)) {
+				for file, text := range must(edit.Apply(os.DirFS(w.dir), lost.Fix)) {
 					w.write(file, text)
 				}
 				if again := ofRule(w.check(), "grant-lost"); len(again) > 0 {

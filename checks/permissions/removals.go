@@ -87,7 +87,7 @@ func (a *analysis) removedWith(g *grant) []removal {
 		switch {
 		case len(again) > 0 && !covered:
 			removals = append(removals, removal{outcome: interrupted, by: g, holding: h, rewriter: again[0].grant})
-		case a.unwanted(h) && a.Matches.Heir(g.Change) == nil:
+		case a.unwanted(h) && a.Matches.MovedTo(g.Change) == nil:
 			removals = append(removals, removal{outcome: revoked, by: g, holding: h})
 		}
 	}
@@ -112,7 +112,7 @@ func (a *analysis) racesWith(old *state) []removal {
 			}
 			// A block that is gone no longer says which account or server it was for.
 			elsewhere := a.graph.providerOf(g.Address) == "" && g.row.Spelling != provider.GooglePath &&
-				a.graph.hasAliases(g.Provider) && a.Matches.Heir(g.Change) != other.grant.Change
+				a.graph.hasAliases(g.Provider) && a.Matches.MovedTo(g.Change) != other.grant.Change
 			removals = append(removals, removal{
 				outcome: raced, by: g, holding: other, rewriter: other.grant, doubtful: other.presumed || other.vague() || elsewhere,
 			})

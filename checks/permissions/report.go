@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
@@ -89,7 +90,7 @@ func whoLoses(rows []finding.Access, modal, when string) finding.Text {
 }
 
 // locate points at a grant's block. For one in a downloaded module, it points at the line that chooses the module.
-func (a *analysis) locate(address plan.Address) finding.Location {
+func (a *analysis) locate(address addrs.Address) finding.Location {
 	if call := a.Head.Nearest(address); call != nil && call.Syntax.Type == "module" {
 		if _, local := call.LocalSource(); !local {
 			if line := cmp.Or(call.Arguments["version"], call.Arguments["source"]); line != nil {
@@ -128,11 +129,11 @@ func (a *analysis) savedBy(changes []*plan.Change) []string {
 	for queue := slices.Clone(changes); len(queue) > 0; queue = queue[1:] {
 		switch change := queue[0]; {
 		case seen[change]:
-		case a.Matches.Heir(change) != nil:
+		case a.Matches.MovedTo(change) != nil:
 			movers = append(movers, change)
 		case a.Matches.Spared(change):
 			for _, parent := range a.Matches.Sources(change, "") {
-				queue = append(queue, cmp.Or(a.Matches.Origin(parent), parent))
+				queue = append(queue, cmp.Or(a.Matches.MovedFrom(parent), parent))
 			}
 		}
 		seen[queue[0]] = true
@@ -142,7 +143,7 @@ func (a *analysis) savedBy(changes []*plan.Change) []string {
 
 // isSaved reports whether a move, of the object or of its parents, would keep it from being destroyed.
 func (a *analysis) isSaved(change *plan.Change) bool {
-	return a.Matches.Heir(change) != nil || a.Matches.Spared(change)
+	return a.Matches.MovedTo(change) != nil || a.Matches.Spared(change)
 }
 
 // replaceFlag quotes an address for a POSIX shell.

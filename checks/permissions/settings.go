@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"steadyplan/checks/plan"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/source"
 )
 
@@ -24,7 +24,7 @@ func (n node) block() *source.Block {
 func (n node) config() *tfjson.ConfigResource { return n.module.configured()[n.name] }
 
 // sets reports whether a resource's configuration has an argument or nested block of the name.
-func (g *graph) sets(address plan.Address, name string) bool {
+func (g *graph) sets(address addrs.Address, name string) bool {
 	n := g.node(address)
 	if block := n.block(); block != nil {
 		return len(expressionsOf(block, name)) > 0
@@ -33,7 +33,7 @@ func (g *graph) sets(address plan.Address, name string) bool {
 }
 
 // ignores reports whether ignore_changes covers a top-level attribute.
-func (g *graph) ignores(address plan.Address, name string) bool {
+func (g *graph) ignores(address addrs.Address, name string) bool {
 	setting := lifecycleSetting(g.node(address).block(), "ignore_changes")
 	if setting == nil {
 		return false
@@ -44,7 +44,7 @@ func (g *graph) ignores(address plan.Address, name string) bool {
 }
 
 // providerOf names the provider configuration of a resource, or is empty when its block is gone.
-func (g *graph) providerOf(address plan.Address) string {
+func (g *graph) providerOf(address addrs.Address) string {
 	if config := g.node(address).config(); config != nil {
 		return config.ProviderConfigKey
 	}
@@ -52,7 +52,7 @@ func (g *graph) providerOf(address plan.Address) string {
 }
 
 // providerSetting returns what an attribute that the resource leaves out takes from its provider, such as the project.
-func (g *graph) providerSetting(address plan.Address, name string) (string, bool) {
+func (g *graph) providerSetting(address addrs.Address, name string) (string, bool) {
 	if g.plan.Config == nil || g.sets(address, name) {
 		return "", false
 	}

@@ -65,7 +65,7 @@ func unknownMask(value plan.Value) any {
 
 // formerSelf returns the change whose old object had the name that this one's new object has, or nil.
 func (a *analysis) formerSelf(change *plan.Change) *plan.Change {
-	old := a.Matches.Origin(change)
+	old := a.Matches.MovedFrom(change)
 	if old == nil {
 		old = change
 	}

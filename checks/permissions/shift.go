@@ -3,6 +3,7 @@ package permissions
 import (
 	"slices"
 
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 )
@@ -19,7 +20,7 @@ func (m *mender) adviseAfterShift(f *finding.Finding, r repair) {
 		if shift.Rule != "index-shift" || shift.Fix == nil || !m.countedAlike(r) || !m.keyedAlike(r, shift.Fix) {
 			continue
 		}
-		edits, err := finding.Merge(shift.Fix, &finding.Fix{Edits: addTriggers(r.grant, []string{text})})
+		edits, err := edit.Merge(shift.Fix, &finding.Fix{Edits: addTriggers(r.grant, []string{text})})
 		if err == nil && m.claim(map[string]string{r.grant.Range.String(): text}) {
 			f.Fix = &finding.Fix{Title: "Convert to for_each, and re-create the grant along with " + r.object.Name(), Edits: edits}
 			f.Advice = finding.Textf("With the %s mended, add %s to the grant.",

@@ -6,6 +6,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"steadyplan/checks/addrs"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
@@ -26,7 +28,7 @@ func (m *mender) try(r repair, edits []finding.Edit) *trial {
 	if m.trials += len(m.Plan.Changes); m.trials > trialBudget {
 		return nil
 	}
-	files, err := finding.Apply(m.HeadRepo.FS(), &finding.Fix{Edits: edits})
+	files, err := edit.Apply(m.HeadRepo.FS(), &finding.Fix{Edits: edits})
 	if err != nil {
 		return nil
 	}
@@ -39,8 +41,8 @@ func (m *mender) try(r repair, edits []finding.Edit) *trial {
 	return &trial{mender: m, repair: r, planned: m.open(repo, m.Plan), applied: m.open(repo, m.settled())}
 }
 
-func plainValue(root *source.Root, address plan.Address, expr hclsyntax.Expression) cty.Value {
-	value, _ := source.Plain(evaluate(root, address, expr))
+func plainValue(root *source.Root, address addrs.Address, expr hclsyntax.Expression) cty.Value {
+	value, _ := source.Unmark(evaluate(root, address, expr))
 	return value
 }
 
@@ -113,14 +115,14 @@ func (t *trial) keepsBlock(old, edited *source.Scope, block, twin *source.Block)
 		}
 		if block.Syntax.Type == "resource" {
 			labels := block.Syntax.Labels
-			change := t.byAddress()[plan.Address{Module: old.Path, Type: labels[0], Name: labels[1], Key: instance.Key}.String()]
+			change := t.byAddress()[addrs.Address{Module: old.Path, Type: labels[0], Name: labels[1], Key: instance.Key}.String()]
 			if change != nil && (t.causes[change] != nil || change.Creates() && block == t.grant) {
 				continue
 			}
 		}
 		for j := range was {
-			before, _ := source.Plain(old.Eval(was[j], instance))
-			after, _ := source.Plain(edited.Eval(is[j], are[i]))
+			before, _ := source.Unmark(old.Eval(was[j], instance))
+			after, _ := source.Unmark(edited.Eval(is[j], are[i]))
 			if !before.RawEquals(after) {
 				return false
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
@@ -23,8 +24,8 @@ func trigger(r repair, text string) *proposal {
 // The reference is lasting when the HCL itself shows that the instance exists, whatever the module's inputs.
 func (m *mender) reference(r repair) (text string, lasting bool) {
 	name := r.object.Name()
-	own := func(instance plan.Address) plan.Key { return instance.Key }
-	fixed := func(plan.Address) plan.Key { return r.first.heir.Address.Key }
+	own := func(instance addrs.Address) addrs.Key { return instance.Key }
+	fixed := func(addrs.Address) addrs.Key { return r.first.heir.Address.Key }
 	mine, theirs := r.grant.Repetition(), r.object.Repetition()
 	if r.grant.Module != r.object.Module {
 		return "", false
@@ -50,7 +51,7 @@ func (m *mender) reference(r repair) (text string, lasting bool) {
 
 // firesExactly reports whether a trigger would be valid in every instance of the grant, in every call of its module,
 // and would replace the lost grants and no other.
-func (m *mender) firesExactly(r repair, key func(grant plan.Address) plan.Key) bool {
+func (m *mender) firesExactly(r repair, key func(grant addrs.Address) addrs.Key) bool {
 	objectOf := func(grant *plan.Change) *plan.Change {
 		address := r.first.heir.Address
 		address.Module, address.Key = grant.Address.Module, key(grant.Address)

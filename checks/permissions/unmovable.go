@@ -17,7 +17,7 @@ func Unmovable(in *rule.Input) []match.Pair {
 	a := analyse(in)
 	var pairs []match.Pair
 	for _, g := range a.grants {
-		heir := in.Matches.Heir(g.Change)
+		heir := in.Matches.MovedTo(g.Change)
 		if heir == nil || g.row.Inline != "" || !g.Deletes() || !heir.Creates() {
 			continue
 		}

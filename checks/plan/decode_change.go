@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"steadyplan/checks/addrs"
+
 	tfjson "github.com/hashicorp/terraform-json"
 )
 
@@ -31,17 +33,17 @@ func (l *location) take(d *decoder, name []byte) bool {
 }
 
 // resolve adds the module and key, which Terraform 0.12 leaves out of some addresses.
-func (l *location) resolve() (Address, error) {
-	address, err := ParseAddress(l.address)
+func (l *location) resolve() (addrs.Address, error) {
+	address, err := addrs.ParseAddress(l.address)
 	if err == nil && len(address.Module) == 0 && l.module != "" {
-		address.Module, err = ParseModulePath(l.module)
+		address.Module, err = addrs.ParseModulePath(l.module)
 	}
 	switch index := l.index.(type) {
 	case string:
-		address.Key = NameKey(index)
+		address.Key = addrs.NameKey(index)
 	case json.Number:
 		if position, err := strconv.Atoi(index.String()); err == nil && position >= 0 {
-			address.Key = IndexKey(position)
+			address.Key = addrs.IndexKey(position)
 		}
 	}
 	return address, err
@@ -88,8 +90,8 @@ func (d *decoder) change() *Change {
 	}
 	var err error
 	if change.Address, err = where.resolve(); err == nil && previous != "" && previous != where.address {
-		change.Previous = &Address{}
-		*change.Previous, err = ParseAddress(previous)
+		change.Previous = &addrs.Address{}
+		*change.Previous, err = addrs.ParseAddress(previous)
 	}
 	if err != nil || len(change.Actions) == 0 {
 		d.fail(errMalformed)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"steadyplan/checks/addrs"
+
 	tfjson "github.com/hashicorp/terraform-json"
 )
 
@@ -46,15 +48,15 @@ func (d *decoder) incomplete() (why string, guessed bool) {
 }
 
 // BlocksLeftOut returns the resources that have no instance in the plan, though its configuration seems to give them one.
-func (p *Plan) BlocksLeftOut() []Address {
+func (p *Plan) BlocksLeftOut() []addrs.Address {
 	if p.OpenTofu && p.AtLeast(1, 11) { // There, enabled = false leaves no trace in the JSON.
 		return nil
 	}
-	var blocks []Address
+	var blocks []addrs.Address
 	planned := p.plannedBlocks()
 	for block, single := range p.declaredBlocks() {
 		if single && !planned[block] {
-			address, _ := ParseAddress(block) // One that cannot be parsed is left out all the same.
+			address, _ := addrs.ParseAddress(block) // One that cannot be parsed is left out all the same.
 			blocks = append(blocks, address)
 		}
 	}

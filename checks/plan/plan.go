@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"steadyplan/checks/addrs"
+
 	tfjson "github.com/hashicorp/terraform-json"
 )
 
@@ -67,15 +69,15 @@ type Diagnostic struct {
 
 // DataSource is the result of reading one data source instance.
 type DataSource struct {
-	Address Address
+	Address addrs.Address
 	Value   Value
 }
 
 // Change is what the plan does to one instance.
 type Change struct {
-	Address Address
+	Address addrs.Address
 	// Previous is the address in the state, when a move took effect.
-	Previous *Address
+	Previous *addrs.Address
 	// Deposed identifies an object left over from create_before_destroy, which shares its address with the current one.
 	Deposed string
 	// Provider is the provider's short name, such as aws or google-beta.
@@ -90,7 +92,7 @@ type Change struct {
 }
 
 // StateAddress is where the object is before the apply, and so what a new moved block must start from.
-func (c *Change) StateAddress() Address {
+func (c *Change) StateAddress() addrs.Address {
 	if c.Previous != nil {
 		return *c.Previous
 	}

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"steadyplan/checks/addrs"
+
 	"github.com/google/go-cmp/cmp"
 	tfjson "github.com/hashicorp/terraform-json"
 	"golang.org/x/text/encoding/unicode"
@@ -31,7 +33,7 @@ const (
 	stateJSON = `{"format_version":"1.0","terraform_version":"1.15.5","values":{"outputs":{"a":{"value":"canary"}}}}`
 )
 
-var internals = cmp.AllowUnexported(Value{}, Key{})
+var internals = cmp.AllowUnexported(Value{}, addrs.Key{})
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -91,7 +93,7 @@ func TestReadDecodesAChange(t *testing.T) {
 		Origin: "plan.json", Version: "1.15.5", HoldsSecrets: true,
 		Variables: map[string]Value{"pin": NewValue("canary", nil, true)},
 		Changes: []*Change{{
-			Address:  Address{Module: ModulePath{{"m", NameKey("é.😀")}}, Type: "a", Name: "b", Key: IndexKey(0)},
+			Address:  addrs.Address{Module: addrs.ModulePath{{Name: "m", Key: addrs.NameKey("é.😀")}}, Type: "a", Name: "b", Key: addrs.IndexKey(0)},
 			Provider: "google-beta", Actions: tfjson.Actions{"delete", "create"}, ReplacePaths: []string{"disk.0.size"},
 			Before: NewValue(map[string]any{"size": json.Number("9007199254740993"), "token": "canary"}, nil, map[string]any{"token": true}),
 			After:  NewValue(map[string]any{"size": json.Number("1.50")}, map[string]any{"id": true}, nil),
@@ -239,7 +241,7 @@ func FuzzRead(f *testing.F) {
 		}
 		for _, p := range plans {
 			for _, change := range p.Changes {
-				if _, err := ParseAddress(change.Address.String()); err != nil {
+				if _, err := addrs.ParseAddress(change.Address.String()); err != nil {
 					t.Fatalf("%s: %v", change.Address, err)
 				}
 			}

@@ -6,6 +6,7 @@ package rule
 import (
 	"github.com/hashicorp/hcl/v2"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
 	"steadyplan/checks/plan"
@@ -58,7 +59,7 @@ func Shared[T any](in *Input, compute func(*Input) T) T {
 }
 
 // Locate points at the first line of a resource's block, or of the nearest module call that leads to it.
-func (in *Input) Locate(address plan.Address) finding.Location {
+func (in *Input) Locate(address addrs.Address) finding.Location {
 	if block := in.Head.Nearest(address); block != nil {
 		return At(block.Syntax.DefRange())
 	}

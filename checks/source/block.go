@@ -85,7 +85,7 @@ func Literal(expr hclsyntax.Expression) cty.Value {
 	if expr == nil {
 		return cty.DynamicVal
 	}
-	value, problems := new(meter).evaluate(expr, nil)
+	value, problems := new(exprBudget).evaluate(expr, nil)
 	if problems.HasErrors() || !value.IsWhollyKnown() {
 		return cty.DynamicVal
 	}

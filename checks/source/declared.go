@@ -5,24 +5,24 @@ import (
 	"maps"
 	"slices"
 
+	"steadyplan/checks/addrs"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
-
-	"steadyplan/checks/plan"
 )
 
 // Declared yields the managed instances that the source is certain to declare, of blocks that the plan's
 // configuration has too.
-func (r *Root) Declared() iter.Seq[plan.Address] {
-	return func(yield func(plan.Address) bool) {
+func (r *Root) Declared() iter.Seq[addrs.Address] {
+	return func(yield func(addrs.Address) bool) {
 		if r != nil && r.Plan.Config != nil {
 			r.Top.eachDeclared(r.Plan.Config.RootModule, yield)
 		}
 	}
 }
 
-func (s *Scope) eachDeclared(planned *tfjson.ConfigModule, yield func(plan.Address) bool) bool {
+func (s *Scope) eachDeclared(planned *tfjson.ConfigModule, yield func(addrs.Address) bool) bool {
 	if s == nil || planned == nil {
 		return true
 	}
@@ -31,7 +31,7 @@ func (s *Scope) eachDeclared(planned *tfjson.ConfigModule, yield func(plan.Addre
 			continue
 		}
 		for _, instance := range s.certainInstances(s.Module.Resources[resource.Type+"."+resource.Name]) {
-			if !yield(plan.Address{Module: s.Path, Type: resource.Type, Name: resource.Name, Key: instance.Key}) {
+			if !yield(addrs.Address{Module: s.Path, Type: resource.Type, Name: resource.Name, Key: instance.Key}) {
 				return false
 			}
 		}
@@ -51,7 +51,7 @@ func (s *Scope) certainInstances(block *Block) []Instance {
 		return nil
 	}
 	if enabled := block.enabled(); enabled != nil {
-		if value, sensitive := Plain(s.Eval(enabled, Instance{})); sensitive || !value.RawEquals(cty.True) {
+		if value, sensitive := Unmark(s.Eval(enabled, Instance{})); sensitive || !value.RawEquals(cty.True) {
 			return nil
 		}
 	}
@@ -72,7 +72,7 @@ func (b *Block) enabled() hclsyntax.Expression {
 }
 
 // Lacks reports whether the source is certain not to declare the instance. A nil Root lacks them all.
-func (r *Root) Lacks(address plan.Address) bool {
+func (r *Root) Lacks(address addrs.Address) bool {
 	if r == nil {
 		return true
 	}
@@ -81,7 +81,7 @@ func (r *Root) Lacks(address plan.Address) bool {
 }
 
 // MayHaveNone reports whether a resource, or a module call that leads to it, is written so that it can have no instance.
-func (r *Root) MayHaveNone(address plan.Address) bool {
+func (r *Root) MayHaveNone(address addrs.Address) bool {
 	optional := func(block *Block) bool { return block != nil && (block.Repetition() != nil || block.enabled() != nil) }
 	scope := r.Top
 	for _, call := range address.Module {

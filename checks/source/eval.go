@@ -6,11 +6,11 @@ import (
 	"path"
 	"strings"
 
+	"steadyplan/checks/addrs"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-
-	"steadyplan/checks/plan"
 )
 
 // maxChain is how many values may wait on one another at once.
@@ -29,7 +29,7 @@ func (s *Scope) Eval(expr hclsyntax.Expression, instance Instance) cty.Value {
 // Evaluate is Eval with the errors, and with names of the caller's own, such as each or a for expression's variables.
 // A value that the expression refers to, and that itself fails, is unknown and adds no error.
 func (s *Scope) Evaluate(expr hclsyntax.Expression, names map[string]cty.Value) (cty.Value, hcl.Diagnostics) {
-	if expr == nil || s.Root.depth >= maxChain || !s.Root.effort.spend(evaluationEffort) {
+	if expr == nil || s.Root.depth >= maxChain || !s.Root.budget.spend(evaluationEffort) {
 		return cty.DynamicVal, nil
 	}
 	s.Root.depth++
@@ -37,10 +37,10 @@ func (s *Scope) Evaluate(expr hclsyntax.Expression, names map[string]cty.Value) 
 
 	context := s.Root.functions.NewChild()
 	context.Variables = s.resolve(expr.Variables(), names)
-	budget := meter{effort: s.Root.effort}
+	budget := exprBudget{root: s.Root.budget}
 	value, problems := budget.evaluate(expr, context)
 	if budget.tooLarge() {
-		s.Root.effort.abandon()
+		s.Root.budget.abandon()
 		where := expr.Range()
 		s.Root.Repo.refuse(fmt.Errorf("%s:%d: the expression evaluates to something larger than the limit of %s",
 			where.Filename, where.Start.Line, weightLimit))
@@ -107,7 +107,7 @@ func (s *Scope) lookUp(names []string, reference hcl.Traversal) (int, cty.Value)
 		// Reading one output must not evaluate the others: modules may feed each other through different outputs.
 		call := s.Module.Calls[names[1]]
 		if output := outputName(reference); call != nil && output != "" && len(names) > 2 && call.Repetition() == nil {
-			return 3, s.Child(names[1], plan.Key{}).Output(output)
+			return 3, s.Child(names[1], addrs.Key{}).Output(output)
 		}
 		return 2, s.callValue(names[1])
 	case "data":
@@ -185,7 +185,7 @@ func (s *Scope) callValue(name string) cty.Value {
 		if !known {
 			return cty.DynamicVal
 		}
-		values := make(map[plan.Key]cty.Value, len(instances))
+		values := make(map[addrs.Key]cty.Value, len(instances))
 		for _, instance := range instances {
 			values[instance.Key] = s.Child(name, instance.Key).outputs()
 		}

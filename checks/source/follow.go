@@ -3,11 +3,11 @@ package source
 import (
 	"strings"
 
+	"steadyplan/checks/addrs"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-
-	"steadyplan/checks/plan"
 )
 
 // StepKind says what sort of thing an expression was followed to.
@@ -129,7 +129,7 @@ func (s *Scope) firstChild(name string) *Scope {
 	if call == nil {
 		return nil
 	}
-	var key plan.Key
+	var key addrs.Key
 	if instances, _ := s.Instances(call); len(instances) > 0 {
 		key = instances[0].Key
 	}
@@ -143,7 +143,7 @@ func (s *Scope) fileSteps(expr hclsyntax.Expression) []Step {
 		if !ok || call.Name != "file" && call.Name != "templatefile" || len(call.Args) == 0 {
 			return nil
 		}
-		name, sensitive := Plain(s.Eval(call.Args[0], Instance{}))
+		name, sensitive := Unmark(s.Eval(call.Args[0], Instance{}))
 		if sensitive || name.Type() != cty.String || !name.IsKnown() || name.IsNull() {
 			return nil
 		}

@@ -72,14 +72,14 @@ func (r *Root) renderTemplate(args []cty.Value) (cty.Value, error) {
 	if kind := args[1].Type(); !kind.IsMapType() && !kind.IsObjectType() {
 		return cty.NilVal, errors.New("the variables must be a map")
 	}
-	if pastLimit(data, hclsyntax.LexTemplate) != nil || !r.effort.spend(len(data)/decodedWeight) {
+	if pastLimit(data, hclsyntax.LexTemplate) != nil || !r.budget.spend(len(data)/decodedWeight) {
 		return cty.NilVal, errTooLarge
 	}
 	template, problems := hclsyntax.ParseTemplate(data, args[0].AsString(), hcl.InitialPos)
 	if problems.HasErrors() {
 		return cty.NilVal, problems
 	}
-	budget := meter{effort: r.effort}
+	budget := exprBudget{root: r.budget}
 	value, problems := budget.evaluate(template, &hcl.EvalContext{Variables: args[1].AsValueMap(), Functions: pureFunctions})
 	if budget.tooLarge() {
 		return cty.NilVal, errTooLarge

@@ -56,7 +56,7 @@ func numbersLookHuge(data []byte) bool {
 // operand is one side of an arithmetic operator or a comparison, which converts a string to a number.
 type operand struct {
 	hclsyntax.Expression
-	meter *meter
+	meter *exprBudget
 }
 
 func (o operand) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
@@ -68,7 +68,7 @@ func (o operand) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	return value, problems
 }
 
-func (m *meter) operand(expr hclsyntax.Expression, op *hclsyntax.Operation) hclsyntax.Expression {
+func (m *exprBudget) operand(expr hclsyntax.Expression, op *hclsyntax.Operation) hclsyntax.Expression {
 	if op == hclsyntax.OpEqual || op == hclsyntax.OpNotEqual {
 		return m.copy(expr)
 	}

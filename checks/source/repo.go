@@ -120,8 +120,8 @@ func (r *Repo) refuse(err error) {
 	r.refusals[err.Error()] = true
 }
 
-// Refusals names the limits that the source read so far has gone past. Source that was refused was not checked.
-func (r *Repo) Refusals() []string {
+// LimitErrors names the limits that the source read so far has gone past. Source that was refused was not checked.
+func (r *Repo) LimitErrors() []string {
 	if r == nil {
 		return nil
 	}

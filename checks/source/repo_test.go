@@ -18,8 +18,8 @@ func TestASourceThatNamesAFileIsNoRefusal(t *testing.T) {
 	for _, fsys := range []fs.FS{files, os.DirFS(disk)} {
 		repo := source.NewRepo(fsys)
 		repo.Uses(".")
-		if _, err := repo.Read("main.tf/data.yaml"); err == nil || len(repo.Refusals()) > 0 {
-			t.Errorf("%T: read gave %v, and the refusals are %v", fsys, err, repo.Refusals())
+		if _, err := repo.Read("main.tf/data.yaml"); err == nil || len(repo.LimitErrors()) > 0 {
+			t.Errorf("%T: read gave %v, and the refusals are %v", fsys, err, repo.LimitErrors())
 		}
 	}
 }

@@ -3,19 +3,20 @@ package source
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 )
 
 // object is one resource or data source instance, as the plan has it.
 type object struct {
-	address plan.Address
+	address addrs.Address
 	value   plan.Value
 }
 
 func (r *Root) objectsOf(resource string) []object {
 	if r.objects == nil {
 		r.objects = map[string][]object{}
-		add := func(address plan.Address, value plan.Value) {
+		add := func(address addrs.Address, value plan.Value) {
 			if key := address.Resource().String(); !value.IsNull() {
 				r.objects[key] = append(r.objects[key], object{address, value})
 			}
@@ -44,8 +45,8 @@ func (s *Scope) Resource(name string) cty.Value {
 	}
 	return s.cached("resource."+name, func() cty.Value {
 		labels := block.Syntax.Labels
-		address := plan.Address{Module: s.Path, Data: block.Syntax.Type == "data", Type: labels[0], Name: labels[1]}
-		values := map[plan.Key]cty.Value{}
+		address := addrs.Address{Module: s.Path, Data: block.Syntax.Type == "data", Type: labels[0], Name: labels[1]}
+		values := map[addrs.Key]cty.Value{}
 		for _, found := range s.Root.objectsOf(address.String()) {
 			if block.takes(found.address.Key) {
 				values[found.address.Key] = s.Root.valueOf(found)
@@ -80,12 +81,12 @@ func (r *Root) valueOf(found object) cty.Value {
 }
 
 // gather shapes a block's instances as expressions see them: a tuple, an object, or the one instance.
-func gather(block *Block, instances map[plan.Key]cty.Value) cty.Value {
+func gather(block *Block, instances map[addrs.Key]cty.Value) cty.Value {
 	switch {
 	case block.Arguments["count"] != nil:
 		elements := make([]cty.Value, len(instances))
 		for i := range elements {
-			element, ok := instances[plan.IndexKey(i)]
+			element, ok := instances[addrs.IndexKey(i)]
 			if !ok {
 				return cty.DynamicVal
 			}
@@ -100,6 +101,6 @@ func gather(block *Block, instances map[plan.Key]cty.Value) cty.Value {
 		}
 		return cty.ObjectVal(fields)
 	default:
-		return instances[plan.Key{}]
+		return instances[addrs.Key{}]
 	}
 }

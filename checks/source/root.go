@@ -3,6 +3,7 @@ package source
 import (
 	"github.com/hashicorp/hcl/v2"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 )
 
@@ -25,7 +26,7 @@ type Root struct {
 	varFiles  []*File
 	// depth counts the evaluations in progress, which nest as one value names another.
 	depth  int
-	effort *effort
+	budget *budget
 }
 
 // Root opens the root module in a folder, and returns nil if there is none.
@@ -36,7 +37,7 @@ func (r *Repo) open(dir string, p *plan.Plan, head *Root, tracing bool) *Root {
 	if module == nil {
 		return nil
 	}
-	root := &Root{Repo: r, Dir: dir, Plan: p, head: head, tracing: tracing, effort: r.newEffort(dir, p)}
+	root := &Root{Repo: r, Dir: dir, Plan: p, head: head, tracing: tracing, budget: r.newEffort(dir, p)}
 	root.functions = &hcl.EvalContext{Functions: root.allFunctions()}
 	root.Top = newScope(root, module, nil)
 	return root
@@ -62,14 +63,14 @@ func (r *Root) Traced() *Root {
 }
 
 // Scope returns a module instance, or nil if its source is not in the repository.
-func (r *Root) Scope(path plan.ModulePath) *Scope {
+func (r *Root) Scope(path addrs.ModulePath) *Scope {
 	if scope := r.nearest(path); scope != nil && len(scope.Path) == len(path) {
 		return scope
 	}
 	return nil
 }
 
-func (r *Root) nearest(path plan.ModulePath) *Scope {
+func (r *Root) nearest(path addrs.ModulePath) *Scope {
 	if r == nil {
 		return nil
 	}
@@ -85,7 +86,7 @@ func (r *Root) nearest(path plan.ModulePath) *Scope {
 }
 
 // Block returns the block that declares a resource, or nil.
-func (r *Root) Block(address plan.Address) *Block {
+func (r *Root) Block(address addrs.Address) *Block {
 	if scope := r.Scope(address.Module); scope != nil {
 		return scope.Module.Resources[address.LocalName()]
 	}
@@ -94,7 +95,7 @@ func (r *Root) Block(address plan.Address) *Block {
 
 // Nearest returns the block that declares a resource or, failing that, the innermost module call that leads to it.
 // That is the place to point at for a resource in a downloaded module, or for one whose block is gone.
-func (r *Root) Nearest(address plan.Address) *Block {
+func (r *Root) Nearest(address addrs.Address) *Block {
 	scope := r.nearest(address.Module)
 	if scope == nil {
 		return nil
@@ -120,7 +121,7 @@ func (r *Root) Agrees(change *plan.Change) bool {
 	return !certain || declared == wanted || change.Deposed != ""
 }
 
-func (r *Root) declares(address plan.Address) (declared, certain bool) {
+func (r *Root) declares(address addrs.Address) (declared, certain bool) {
 	scope := r.Top
 	for _, call := range address.Module {
 		if declared, certain := scope.declares(scope.Module.Calls[call.Name], call.Key); !declared || !certain {
@@ -133,7 +134,7 @@ func (r *Root) declares(address plan.Address) (declared, certain bool) {
 	return scope.declares(scope.Module.Resources[address.LocalName()], address.Key)
 }
 
-func (s *Scope) declares(block *Block, key plan.Key) (declared, certain bool) {
+func (s *Scope) declares(block *Block, key addrs.Key) (declared, certain bool) {
 	if block == nil || !block.takes(key) {
 		return false, !s.Module.Broken
 	}
@@ -143,7 +144,7 @@ func (s *Scope) declares(block *Block, key plan.Key) (declared, certain bool) {
 }
 
 // takes reports whether the key is of the kind that the block's repetition gives.
-func (b *Block) takes(key plan.Key) bool {
+func (b *Block) takes(key addrs.Key) bool {
 	_, isIndex := key.Index()
 	_, isName := key.Name()
 	return isIndex == (b.Arguments["count"] != nil) && isName == (b.Arguments["for_each"] != nil)

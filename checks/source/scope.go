@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
+	"steadyplan/checks/addrs"
+
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
-
-	"steadyplan/checks/plan"
 )
 
 const maxInstances = 1 << 17
@@ -16,27 +16,27 @@ const maxInstances = 1 << 17
 type Scope struct {
 	Root   *Root
 	Module *Module
-	Path   plan.ModulePath
+	Path   addrs.ModulePath
 	// Parent and Call are nil for the root module.
 	Parent *Scope
 	Call   *Block
 
 	values     map[string]cty.Value
-	children   map[plan.Call]*Scope
+	children   map[addrs.Call]*Scope
 	expansions map[*Block]*expansion
 }
 
-func newScope(root *Root, module *Module, path plan.ModulePath) *Scope {
+func newScope(root *Root, module *Module, path addrs.ModulePath) *Scope {
 	return &Scope{
 		Root: root, Module: module, Path: path,
-		values: map[string]cty.Value{}, children: map[plan.Call]*Scope{}, expansions: map[*Block]*expansion{},
+		values: map[string]cty.Value{}, children: map[addrs.Call]*Scope{}, expansions: map[*Block]*expansion{},
 	}
 }
 
 // Child returns an instance of a module call, or nil if there is no such call or its source is not in the repository.
 // The key need not be declared; each.value is then unknown.
-func (s *Scope) Child(name string, key plan.Key) *Scope {
-	step := plan.Call{Name: name, Key: key}
+func (s *Scope) Child(name string, key addrs.Key) *Scope {
+	step := addrs.Call{Name: name, Key: key}
 	child, seen := s.children[step]
 	if !seen {
 		child = s.openChild(step)
@@ -45,7 +45,7 @@ func (s *Scope) Child(name string, key plan.Key) *Scope {
 	return child
 }
 
-func (s *Scope) openChild(step plan.Call) *Scope {
+func (s *Scope) openChild(step addrs.Call) *Scope {
 	call := s.Module.Calls[step.Name]
 	if call == nil {
 		return nil
@@ -60,14 +60,14 @@ func (s *Scope) openChild(step plan.Call) *Scope {
 		}
 	}
 	module := s.Root.Repo.module(dir, s.Root.Plan.OpenTofu)
-	if module == nil || !s.Root.effort.spend(scopeEffort+len(s.Path)) {
+	if module == nil || !s.Root.budget.spend(scopeEffort+len(s.Path)) {
 		return nil
 	}
 	return s.Enter(call, step.Key, module)
 }
 
 // Enter returns an instance of a module call with the given source, which may be a downloaded copy.
-func (s *Scope) Enter(call *Block, key plan.Key, module *Module) *Scope {
+func (s *Scope) Enter(call *Block, key addrs.Key, module *Module) *Scope {
 	child := newScope(s.Root, module, s.Path.Child(call.Name(), key))
 	child.Parent, child.Call = s, call
 	return child
@@ -75,7 +75,7 @@ func (s *Scope) Enter(call *Block, key plan.Key, module *Module) *Scope {
 
 // Instance is one repetition of a block. The zero Instance is that of a block which does not repeat.
 type Instance struct {
-	Key plan.Key
+	Key addrs.Key
 	// Value is each.value.
 	Value cty.Value
 }
@@ -93,7 +93,7 @@ func (i Instance) Names() map[string]cty.Value {
 
 type expansion struct {
 	instances []Instance
-	byKey     map[plan.Key]Instance
+	byKey     map[addrs.Key]Instance
 	known     bool
 	// fromSecret is set when a sensitive value decides the instances. In a packed plan that is a digest, so they may be wrong.
 	fromSecret bool
@@ -106,7 +106,7 @@ func (s *Scope) Instances(block *Block) ([]Instance, bool) {
 }
 
 // Instance returns one instance of a block. If the key is not among those evaluated, each.value is unknown.
-func (s *Scope) Instance(block *Block, key plan.Key) Instance {
+func (s *Scope) Instance(block *Block, key addrs.Key) Instance {
 	if _, named := key.Name(); named {
 		if instance, ok := s.expand(block).byKey[key]; ok {
 			return instance
@@ -131,9 +131,9 @@ func (s *Scope) expand(block *Block) *expansion {
 		}
 		result.instances, result.known = instancesOf(value)
 		result.fromSecret = value.HasMark(sensitiveMark{})
-		s.Root.effort.spend(instanceEffort * len(result.instances))
+		s.Root.budget.spend(instanceEffort * len(result.instances))
 	}
-	result.byKey = make(map[plan.Key]Instance, len(result.instances))
+	result.byKey = make(map[addrs.Key]Instance, len(result.instances))
 	for _, instance := range result.instances {
 		result.byKey[instance.Key] = instance
 	}
@@ -152,7 +152,7 @@ func countInstances(count cty.Value) ([]Instance, bool) {
 	}
 	instances := make([]Instance, n)
 	for i := range instances {
-		instances[i].Key = plan.IndexKey(i)
+		instances[i].Key = addrs.IndexKey(i)
 	}
 	return instances, true
 }
@@ -179,7 +179,7 @@ func forEachInstances(collection cty.Value) ([]Instance, bool) {
 	}
 	instances := make([]Instance, 0, len(values))
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		instances = append(instances, Instance{Key: plan.NameKey(name), Value: values[name].WithMarks(marks)})
+		instances = append(instances, Instance{Key: addrs.NameKey(name), Value: values[name].WithMarks(marks)})
 	}
 	return instances, true
 }

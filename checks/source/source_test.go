@@ -13,6 +13,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
@@ -36,7 +37,7 @@ func parse(t *testing.T, text string) hclsyntax.Expression {
 
 func show(t *testing.T, scope *source.Scope, text string) string {
 	t.Helper()
-	value, sensitive := source.Plain(scope.Eval(parse(t, text), source.Instance{}))
+	value, sensitive := source.Unmark(scope.Eval(parse(t, text), source.Instance{}))
 	if sensitive {
 		return "sensitive"
 	}
@@ -80,7 +81,7 @@ module "app" {
 
 func vmChange(key string) *plan.Change {
 	return &plan.Change{
-		Address: plan.Address{Type: "vm", Name: "this", Key: plan.NameKey(key)},
+		Address: addrs.Address{Type: "vm", Name: "this", Key: addrs.NameKey(key)},
 		Actions: tfjson.Actions{tfjson.ActionCreate},
 		After:   plan.NewValue(map[string]any{"name": "vm-" + key}, map[string]any{"id": true}, nil),
 	}
@@ -146,7 +147,7 @@ func TestFollow(t *testing.T) {
 }
 
 func TestAnAddressHasAFileAndLine(t *testing.T) {
-	address := plan.Address{Module: plan.ModulePath{{Name: "app", Key: plan.NameKey("a")}}, Type: "disk", Name: "data"}
+	address := addrs.Address{Module: addrs.ModulePath{{Name: "app", Key: addrs.NameKey("a")}}, Type: "disk", Name: "data"}
 	if block := shopRoot().Block(address); block.File.Path != "modules/app/main.tf.json" || block.Range.Start.Line != 5 {
 		t.Errorf("found at %v", block.Range)
 	}
@@ -210,7 +211,7 @@ func TestLimits(t *testing.T) {
 			repo := repoOf(map[string]string{"main.tf": c.text})
 			repo.Uses(".")
 			repo.Root(".", &plan.Plan{}).Top.Local("x")
-			if got := strings.Join(repo.Refusals(), "\n"); !strings.Contains(got, c.want) {
+			if got := strings.Join(repo.LimitErrors(), "\n"); !strings.Contains(got, c.want) {
 				t.Errorf("refusals are %q, want one about %q", got, c.want)
 			}
 		})

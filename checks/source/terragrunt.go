@@ -31,7 +31,7 @@ func (r *Repo) ModuleOf(root string) string {
 		if block.Type != "terraform" || block.Body == nil || block.Body.Attributes["source"] == nil {
 			continue
 		}
-		value, _ := new(meter).evaluate(block.Body.Attributes["source"].Expr, context)
+		value, _ := new(exprBudget).evaluate(block.Body.Attributes["source"].Expr, context)
 		dir := path.Join(root, textOf(value))
 		if fromTop, absolute := strings.CutPrefix(textOf(value), topMark); absolute {
 			dir = path.Join(".", fromTop)

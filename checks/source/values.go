@@ -20,8 +20,8 @@ func markIf(sensitive bool, value cty.Value) cty.Value {
 	return value
 }
 
-// Plain takes every mark off a value, and reports whether any part of it is sensitive.
-func Plain(value cty.Value) (plain cty.Value, sensitive bool) {
+// Unmark takes every mark off a value, and reports whether any part of it is sensitive.
+func Unmark(value cty.Value) (plain cty.Value, sensitive bool) {
 	plain, marks := value.UnmarkDeep()
 	_, sensitive = marks[sensitiveMark{}]
 	return plain, sensitive

@@ -110,7 +110,7 @@ func (r *Root) setFromOutside(name string) bool {
 	if variable == nil || given == nil {
 		return variable != nil
 	}
-	planned, _ := Plain(r.Top.Variable(name))
+	planned, _ := Unmark(r.Top.Variable(name))
 	sensitive := IsTrue(variable.Argument("sensitive")) || r.Plan.Variables[name].IsSensitive()
 	return sensitive || !equalButForDigests(planned, Conform(Literal(given.Expr), variable))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"steadyplan/checks"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/internal/worktree"
 	"steadyplan/templates"
@@ -129,7 +130,7 @@ func nothingToFix(report *checks.Report) string {
 }
 
 func printPatch(out io.Writer, request checks.Request, chosen choice) error {
-	patch, err := finding.Diff(request.Head, chosen.fixes...)
+	patch, err := edit.Diff(request.Head, chosen.fixes...)
 	if err != nil {
 		return err
 	}
@@ -141,7 +142,7 @@ func printPatch(out io.Writer, request checks.Request, chosen choice) error {
 }
 
 func (f *fixFlags) apply(command *cobra.Command, out io.Writer, request checks.Request, report *checks.Report, chosen choice) error {
-	files, err := finding.Apply(request.Head, chosen.fixes...)
+	files, err := edit.Apply(request.Head, chosen.fixes...)
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"steadyplan/checks/churn/draft"
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/source"
 )
@@ -30,7 +30,7 @@ type converter struct {
 
 // Convert turns the family's count, or its for_each over positions, into a for_each with lasting keys.
 // The worlds must be all that use the module.
-func Convert(f *Family, worlds []*World) (*Rewrite, error) {
+func Convert(f *RepeatGroup, worlds []*World) (*Rewrite, error) {
 	c, err := survey(f, worlds)
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func Convert(f *Family, worlds []*World) (*Rewrite, error) {
 }
 
 // KeysFor returns the keys that a conversion would give in one instance of the module, or nil.
-func KeysFor(f *Family, w *World, module moved.Path) []string {
+func KeysFor(f *RepeatGroup, w *World, module addrs.Path) []string {
 	c, err := survey(f, []*World{w})
 	if err != nil {
 		return nil
@@ -62,13 +62,13 @@ func KeysFor(f *Family, w *World, module moved.Path) []string {
 }
 
 // survey evaluates the list everywhere, and chooses the key.
-func survey(f *Family, worlds []*World) (*converter, error) {
-	if len(f.Blocks) == 0 || f.driver() == nil {
+func survey(f *RepeatGroup, worlds []*World) (*converter, error) {
+	if len(f.Blocks) == 0 || f.collection() == nil {
 		return nil, errNoList
 	}
 	c := &converter{
-		Rewrite:  &Rewrite{Family: f, pinned: map[position]bool{}},
-		spelling: spelling{repetition: repetitionOf(f.Blocks[0]), module: f.Blocks[0].Module, list: f.driver()},
+		Rewrite:  &Rewrite{Group: f, usesOldIndex: map[position]bool{}},
+		spelling: spelling{repetition: repetitionOf(f.Blocks[0]), module: f.Blocks[0].Module, list: f.collection()},
 	}
 	var sites []*site
 	c.sites, sites = sitesOf(f, worlds)
@@ -105,7 +105,7 @@ func survey(f *Family, worlds []*World) (*converter, error) {
 // mayBeNull reports whether the list is null here, or the source expects that it can be.
 func (c *converter) mayBeNull(scope *source.Scope) bool {
 	value, problems := scope.Evaluate(c.list, nil)
-	return problems.HasErrors() || value.IsNull() || nullTest.MatchString(c.condition(c.Family.Blocks[0])) ||
+	return problems.HasErrors() || value.IsNull() || nullTest.MatchString(c.condition(c.Group.Blocks[0])) ||
 		slices.ContainsFunc(scope.Follow(c.list), func(step source.Step) bool {
 			variable := c.module.Variables[step.Name]
 			return step.Kind == source.VariableStep && step.Scope == scope && variable != nil && source.Literal(variable.Argument("default")).IsNull()
@@ -117,12 +117,12 @@ var nullTest = regexp.MustCompile(`\bnull\b|\b(try|can)\(`)
 // keepsDependency reports whether a block that counts along another would still refer to it, and so wait for it.
 func keepsDependency(member *source.Block) bool {
 	r, refers := repetitionOf(member), false
-	if !r.counted || r.along == nil {
+	if !r.counted || r.chainedTo == nil {
 		return true
 	}
 	source.Expressions(member.Syntax.Body, func(attribute *hclsyntax.Attribute) {
 		text := attribute.SrcRange.SliceBytes(member.File.Bytes)
-		refers = refers || attribute != member.Repetition() && (mentions(text, []*source.Block{r.along}) || source.RefersTo(attribute.Expr, "local"))
+		refers = refers || attribute != member.Repetition() && (mentions(text, []*source.Block{r.chainedTo}) || source.RefersTo(attribute.Expr, "local"))
 	})
 	return refers
 }
@@ -155,23 +155,23 @@ func editable(blocks []*source.Block) error {
 }
 
 func mentions(text []byte, blocks []*source.Block) bool {
-	return slices.ContainsFunc(blocks, func(block *source.Block) bool { return bytes.Contains(text, []byte(moved.NameOf(block))) })
+	return slices.ContainsFunc(blocks, func(block *source.Block) bool { return bytes.Contains(text, []byte(block.RefName())) })
 }
 
 // repeat rewrites a member's count or for_each.
 func (c *converter) repeat(member *source.Block) []finding.Edit {
 	attribute, r := member.Repetition(), repetitionOf(member)
 	if r.counted {
-		return []finding.Edit{draft.Replace(attribute.SrcRange, "for_each = "+c.forEach(member))}
+		return []finding.Edit{edit.Replace(attribute.SrcRange, "for_each = "+c.forEach(member))}
 	}
-	if r.along != nil {
+	if r.chainedTo != nil {
 		return nil
 	}
 	loop, inline := bare(attribute.Expr).(*hclsyntax.ForExpr)
 	if !inline || loop.KeyExpr == nil || loop.Group || !isName(loop.ValExpr, loop.ValVar) {
-		return []finding.Edit{draft.Replace(attribute.Expr.Range(), c.forEach(member))}
+		return []finding.Edit{edit.Replace(attribute.Expr.Range(), c.forEach(member))}
 	}
-	edits := []finding.Edit{draft.Replace(loop.KeyExpr.Range(), c.key.spell(loop.ValVar))}
+	edits := []finding.Edit{edit.Replace(loop.KeyExpr.Range(), c.key.spell(loop.ValVar))}
 	if loop.KeyVar != "" && (loop.CondExpr == nil || !source.RefersTo(loop.CondExpr, loop.KeyVar)) {
 		edits = append(edits, withoutKeyVariable(member.File, loop)...)
 	}

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode"
 
+	"steadyplan/checks/addrs"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-
-	"steadyplan/checks/plan"
 )
 
 const (
@@ -25,18 +25,18 @@ const (
 
 // field is a scalar within each element, such as .name or [1].role. With no steps it is the element itself.
 type field struct {
-	steps  []cty.Value
-	suffix string
-	merit  merit
-	number bool
-	length int
+	steps   []cty.Value
+	suffix  string
+	quality keyQuality
+	number  bool
+	length  int
 }
 
-// merit says how surely a field is part of what an object is. A change to a key destroys the object, so a setting makes a poor one.
-type merit int
+// keyQuality says how surely a field is part of what an object is. A change to a key destroys the object, so a setting makes a poor one.
+type keyQuality int
 
 const (
-	naming merit = iota
+	naming keyQuality = iota
 	identifying
 	incidental
 )
@@ -118,14 +118,16 @@ func (k keyShape) spell(element string) string {
 func (k keyShape) isElement() bool { return len(k) == 1 && k[0].suffix == "" && !k[0].number }
 
 // chooseKey returns the shortest key that is unique at every site, and by preference made of what names the objects.
-func chooseKey(f *Family, sites []*site) (keyShape, error) {
+func chooseKey(f *RepeatGroup, sites []*site) (keyShape, error) {
 	var fields []field
 	for _, candidate := range fieldsOf(sites[0].elements[0], field{}) {
 		if candidate.assess(f, sites) {
 			fields = append(fields, candidate)
 		}
 	}
-	slices.SortStableFunc(fields, func(a, b field) int { return cmp.Or(cmp.Compare(a.merit, b.merit), cmp.Compare(a.length, b.length)) })
+	slices.SortStableFunc(fields, func(a, b field) int {
+		return cmp.Or(cmp.Compare(a.quality, b.quality), cmp.Compare(a.length, b.length))
+	})
 	fields = fields[:min(len(fields), maxFields)]
 
 	shapes := combinations(fields)
@@ -142,7 +144,7 @@ func chooseKey(f *Family, sites []*site) (keyShape, error) {
 		}
 	}
 	// A key that holds a setting, and did not even stay with the objects in this change, would only mislead.
-	if fallback == nil || fallback[len(fallback)-1].merit == incidental {
+	if fallback == nil || fallback[len(fallback)-1].quality == incidental {
 		return nil, errNoKey
 	}
 	return fallback, nil
@@ -152,12 +154,12 @@ func chooseKey(f *Family, sites []*site) (keyShape, error) {
 func (k keyShape) cost(best field) []int {
 	settings, nameless, merits, length := 0, 0, 0, 0
 	for _, f := range k {
-		if f.merit == incidental {
+		if f.quality == incidental {
 			settings++
 		}
-		merits, length = merits+int(f.merit), length+f.length
+		merits, length = merits+int(f.quality), length+f.length
 	}
-	if best.merit == naming && k[0].merit != naming {
+	if best.quality == naming && k[0].quality != naming {
 		nameless = 1
 	}
 	return []int{settings, nameless, len(k), merits, length}
@@ -199,7 +201,7 @@ func fieldsOf(value cty.Value, at field) []field {
 	var fields []field
 	for key, inner := range parts(value) {
 		name, _ := scalarText(key)
-		next := field{steps: append(slices.Clip(at.steps), key), merit: incidental}
+		next := field{steps: append(slices.Clip(at.steps), key), quality: incidental}
 		switch {
 		case key.Type() == cty.Number:
 			next.suffix = at.suffix + "[" + name + "]"
@@ -208,10 +210,10 @@ func fieldsOf(value cty.Value, at field) []field {
 		case hclsyntax.ValidIdentifier(name):
 			next.suffix = at.suffix + "." + name
 		default:
-			next.suffix = at.suffix + "[" + plan.Quote(name) + "]"
+			next.suffix = at.suffix + "[" + addrs.Quote(name) + "]"
 		}
 		if namingField.MatchString(name) {
-			next.merit = naming
+			next.quality = naming
 		}
 		fields = append(fields, fieldsOf(inner, next)...)
 	}

@@ -9,10 +9,10 @@ import (
 
 // IsPositional reports whether the family's instances stand for a list's elements and are keyed by their places in it.
 // A pool of like instances, or a count that is 0 or 1, is not.
-func (f *Family) IsPositional(scope *source.Scope) bool {
+func (f *RepeatGroup) IsPositional(scope *source.Scope) bool {
 	leader := f.Blocks[0]
 	if repetitionOf(leader).counted {
-		return f.driver() != nil
+		return f.collection() != nil
 	}
 	found := false
 	_ = hclsyntax.VisitAll(defined(leader.Module, leader.Repetition().Expr), func(node hclsyntax.Node) hcl.Diagnostics {

@@ -10,15 +10,14 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"steadyplan/checks/churn/draft"
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
-	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
 	"steadyplan/checks/source"
 )
 
-var errPins = errors.New("an argument is computed from the position, so the objects would change even if they were moved")
+var errPositionalValue = errors.New("an argument is computed from the position, so the objects would change even if they were moved")
 
 var (
 	// label matches the arguments in which a position is only shown, and ordering those in which it says what comes first.
@@ -26,9 +25,9 @@ var (
 	ordering = regexp.MustCompile(`(^|[._])(priority|precedence|order|rank|weight|rule_number|rule_no)($|[._])`)
 )
 
-// sticks reports whether an object has to keep its former position in the argument, since a new one might replace it.
+// needsOldIndex reports whether an object has to keep its former position in the argument, since a new one might replace it.
 // An order that the author changed is never undone.
-func sticks(sites []*site, block *source.Block, path []string) bool {
+func needsOldIndex(sites []*site, block *source.Block, path []string) bool {
 	dotted := strings.Join(slices.DeleteFunc(slices.Clone(path), func(step string) bool { return step == "content" }), ".")
 	if label.MatchString(dotted) || ordering.MatchString(dotted) && slices.ContainsFunc(sites, (*site).reordered) {
 		return false
@@ -42,7 +41,7 @@ func sticks(sites []*site, block *source.Block, path []string) bool {
 
 // reordered reports whether the list changed in any way but by losing entries and gaining some at its end.
 func (s *site) reordered() bool {
-	olds := slices.SortedFunc(maps.Keys(s.next), plan.Key.Compare)
+	olds := slices.SortedFunc(maps.Keys(s.next), addrs.Key.Compare)
 	for i, old := range olds {
 		if s.next[old].Compare(old) > 0 || i > 0 && s.next[old].Compare(s.next[olds[i-1]]) < 0 {
 			return true
@@ -67,9 +66,9 @@ func (a *argument) ownElement(expr hclsyntax.Expression) ([]finding.Edit, bool) 
 	}
 	if block, rest := a.whole(bare(collection)); block != nil {
 		// element() wraps around, which matters only where the guards let the two blocks differ in number.
-		return as(expr.Range(), moved.NameOf(block)+"[each.key]"+rest)
+		return as(expr.Range(), block.RefName()+"[each.key]"+rest)
 	}
-	chained := !a.counted && repetitionOf(a.block).along != nil
+	chained := !a.counted && repetitionOf(a.block).chainedTo != nil
 	if meaning(a.module, collection) == meaning(a.module, a.list) && !chained {
 		return as(expr.Range(), "each.value")
 	}
@@ -88,40 +87,40 @@ func (a *argument) ownElement(expr hclsyntax.Expression) ([]finding.Edit, bool) 
 	if callOf(key, "tonumber", 1) != nil {
 		place = "tonumber(" + place + ")"
 	}
-	return append(replacing(collection, a.value), draft.Replace(key.Range(), place)), true
+	return append(replacing(collection, a.value), edit.Replace(key.Range(), place)), true
 }
 
 // place is what count.index becomes: the element's present position or, where that would change the object, its former one.
 // The collection is the one that it picks from, or nil.
 func (a *argument) place(collection hclsyntax.Expression) string {
 	shifted := slices.ContainsFunc(a.ordered, (*site).shifted)
-	if !sticks(a.ordered, a.block, a.path) || !shifted && ordering.MatchString(a.attribute.Name) ||
+	if !needsOldIndex(a.ordered, a.block, a.path) || !shifted && ordering.MatchString(a.attribute.Name) ||
 		collection != nil && a.parallel(collection, shifted) ||
 		shifted && keepsValue(a.ordered, a.block, a.path[0]) {
 		return a.position()
 	}
-	if !a.pin() {
+	if !a.declareOldIndexes() {
 		if shifted {
-			a.err = errPins
+			a.err = errPositionalValue
 		}
 		return a.position()
 	}
-	a.pinned[position{a.attribute.SrcRange.Filename, a.attribute.SrcRange.Start.Byte}] = true
-	return "local." + a.Pins + "[each.key]"
+	a.usesOldIndex[position{a.attribute.SrcRange.Filename, a.attribute.SrcRange.Start.Byte}] = true
+	return "local." + a.OldIndexes + "[each.key]"
 }
 
 // parallel reports whether a second list has an entry for each element, and was edited along with the first.
 func (c *converter) parallel(collection hclsyntax.Expression, shifted bool) bool {
 	for _, s := range c.ordered {
-		now, _ := source.Plain(s.scope.Eval(collection, source.Instance{}))
+		now, _ := source.Unmark(s.scope.Eval(collection, source.Instance{}))
 		if !now.IsKnown() || now.IsNull() || !now.CanIterateElements() {
 			continue
 		}
-		if now.LengthInt() != len(s.slots) {
+		if now.LengthInt() != len(s.instanceKeys) {
 			return false
 		}
 		if base := s.world.Base.Scope(s.scope.Path); base != nil && shifted && s.shifted() {
-			if before, _ := source.Plain(base.Eval(collection, source.Instance{})); before.IsWhollyKnown() && before.RawEquals(now) {
+			if before, _ := source.Unmark(base.Eval(collection, source.Instance{})); before.IsWhollyKnown() && before.RawEquals(now) {
 				return false
 			}
 		}
@@ -156,30 +155,30 @@ func compareAcrossShift(sites []*site, block *source.Block, attribute string) (s
 	return same, differs
 }
 
-// pin declares the local that maps each key to its former position, and reports whether one map serves every site.
-func (c *converter) pin() bool {
-	if c.Pins != "" {
+// declareOldIndexes declares the local that maps each key to its former position, and reports whether one map serves every site.
+func (c *converter) declareOldIndexes() bool {
+	if c.OldIndexes != "" {
 		return true
 	}
-	table := c.ordered[0].pins(c.Family)
-	if slices.ContainsFunc(c.ordered, func(s *site) bool { return s.pins(c.Family) != table }) {
+	table := c.ordered[0].oldIndexes(c.Group)
+	if slices.ContainsFunc(c.ordered, func(s *site) bool { return s.oldIndexes(c.Group) != table }) {
 		return false
 	}
-	leader := c.Family.Blocks[0]
-	c.Pins = freeName(leader.Syntax.Labels[len(leader.Syntax.Labels)-1]+"_positions", func(name string) bool { return c.module.Locals[name] != nil })
+	leader := c.Group.Blocks[0]
+	c.OldIndexes = freeName(leader.Syntax.Labels[len(leader.Syntax.Labels)-1]+"_positions", func(name string) bool { return c.module.Locals[name] != nil })
 	text := "locals {\n  # Values are computed from these, so they must not change. Give each new entry a free one.\n"
-	c.Edits = append(c.Edits, draft.Above(leader, text+"  "+c.Pins+" = {\n"+table+"  }\n}\n"))
+	c.Edits = append(c.Edits, edit.Above(leader, text+"  "+c.OldIndexes+" = {\n"+table+"  }\n}\n"))
 	return true
 }
 
-// pins lists the survivors with the positions that they had. A new element gets one that none had, or else a vacated one.
-func (s *site) pins(f *Family) string {
-	former, used := map[plan.Key]plan.Key{}, map[plan.Key]bool{}
+// oldIndexes lists the survivors with the positions that they had. A new element gets one that none had, or else a vacated one.
+func (s *site) oldIndexes(f *RepeatGroup) string {
+	former, used := map[addrs.Key]addrs.Key{}, map[addrs.Key]bool{}
 	for old, slot := range s.next {
 		former[slot], used[old] = old, true
 	}
-	var unheld, vacated []plan.Key
-	for _, slot := range s.slots {
+	var unheld, vacated []addrs.Key
+	for _, slot := range s.instanceKeys {
 		switch held := s.held(f, slot); {
 		case used[slot]:
 		case held && !s.taken[slot]:
@@ -192,12 +191,12 @@ func (s *site) pins(f *Family) string {
 	}
 	free := slices.Concat(unheld, vacated)
 	var table strings.Builder
-	for i, slot := range s.slots {
+	for i, slot := range s.instanceKeys {
 		pinned, survives := former[slot]
 		if !survives && len(free) > 0 {
 			pinned, free = free[0], free[1:]
 		}
-		table.WriteString("    " + plan.Quote(s.keys[i]) + " = " + writtenKey{pinned}.inner() + "\n")
+		table.WriteString("    " + addrs.Quote(s.keys[i]) + " = " + writtenKey{pinned}.inner() + "\n")
 	}
 	return table.String()
 }

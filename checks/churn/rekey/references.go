@@ -9,10 +9,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"steadyplan/checks/churn/draft"
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
-	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
 
@@ -43,7 +42,7 @@ func (c *converter) rewriteBlock(block *source.Block) error {
 	var visit func(body *hclsyntax.Body, path []string, destroying bool)
 	visit = func(body *hclsyntax.Body, path []string, destroying bool) {
 		for _, attribute := range inOrder(body) {
-			a := &argument{converter: c, block: block, attribute: attribute, path: append(slices.Clip(path), attribute.Name), member: c.Family.Has(block)}
+			a := &argument{converter: c, block: block, attribute: attribute, path: append(slices.Clip(path), attribute.Name), member: c.Group.Has(block)}
 			if namesAddresses(block, attribute) || a.member && attribute == block.Repetition() {
 				continue
 			}
@@ -121,13 +120,13 @@ func (r *replacer) Exit(hclsyntax.Node) hcl.Diagnostics {
 }
 
 func as(where hcl.Range, text string) ([]finding.Edit, bool) {
-	return []finding.Edit{draft.Replace(where, text)}, true
+	return []finding.Edit{edit.Replace(where, text)}, true
 }
 
 // reference returns the member that the very expression names, and the steps that follow.
 func (a *argument) reference(expr hclsyntax.Expression) (*source.Block, hcl.Traversal) {
 	if _, plain := expr.(*hclsyntax.ScopeTraversalExpr); plain {
-		if block, rest := target(a.module, expr); a.Family.Has(block) {
+		if block, rest := target(a.module, expr); a.Group.Has(block) {
 			return block, rest
 		}
 	}
@@ -153,7 +152,7 @@ func (a *argument) whole(expr hclsyntax.Expression) (*source.Block, string) {
 
 // rewritten returns the text of a range with the expression in it rewritten.
 func (a *argument) rewritten(expr hclsyntax.Expression, within hcl.Range) string {
-	edits, _ := finding.Merge(&finding.Fix{Edits: replacing(expr, a.value)})
+	edits, _ := edit.Merge(&finding.Fix{Edits: replacing(expr, a.value)})
 	var text strings.Builder
 	done := within.Start.Byte
 	for _, edit := range edits {
@@ -174,7 +173,7 @@ func (a *argument) value(expr hclsyntax.Expression) ([]finding.Edit, bool) {
 			return nil, true
 		}
 		if block, _ := a.whole(call.Args[0]); block != nil {
-			return as(call.Args[0].Range(), moved.NameOf(block))
+			return as(call.Args[0].Range(), block.RefName())
 		}
 	}
 	if index, ok := expr.(*hclsyntax.IndexExpr); ok {
@@ -192,7 +191,7 @@ func (a *argument) value(expr hclsyntax.Expression) ([]finding.Edit, bool) {
 }
 
 // writtenKey is a constant key in a reference.
-type writtenKey struct{ plan.Key }
+type writtenKey struct{ addrs.Key }
 
 func (k writtenKey) inner() string {
 	return strings.TrimSuffix(strings.TrimPrefix(k.String(), "["), "]")
@@ -200,16 +199,16 @@ func (k writtenKey) inner() string {
 
 func literalKey(step hcl.Traverser) writtenKey {
 	if attribute, ok := step.(hcl.TraverseAttr); ok {
-		return writtenKey{plan.NameKey(attribute.Name)}
+		return writtenKey{addrs.NameKey(attribute.Name)}
 	}
 	index, _ := step.(hcl.TraverseIndex)
-	return writtenKey{moved.KeyOf(index.Key)}
+	return writtenKey{addrs.KeyOf(index.Key)}
 }
 
 // dependency drops the key: Terraform waits for the whole block in any case.
 func (a *argument) dependency(expr hclsyntax.Expression) ([]finding.Edit, bool) {
 	if block, rest := a.reference(expr); block != nil && len(rest) > 0 {
-		return as(expr.Range(), moved.NameOf(block))
+		return as(expr.Range(), block.RefName())
 	}
 	return nil, false
 }
@@ -228,7 +227,7 @@ func (a *argument) trigger(expr hclsyntax.Expression) ([]finding.Edit, bool) {
 	if block, rest := a.reference(expr); block != nil && len(rest) > 0 {
 		site := a.ordered[0]
 		if i, declared := site.indexes[literalKey(rest[0]).Key]; declared && a.uniform() {
-			return as(rest[0].SourceRange(), plan.NameKey(site.keys[i]).String())
+			return as(rest[0].SourceRange(), addrs.NameKey(site.keys[i]).String())
 		}
 		a.err = errStaticReference
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"steadyplan/checks/churn/draft"
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
@@ -19,8 +19,8 @@ var errOwnProvider = errors.New("the module configures a provider of its own, wh
 
 // Rename keeps the positions, and gives a block a new label so that every old address is free to move from.
 // The block is the family's leader, which takes the others with it, or a module call that leads to the family.
-func Rename(f *Family, block *source.Block, worlds []*World) (*Rewrite, error) {
-	r := &Rewrite{Family: f, Renamed: block}
+func Rename(f *RepeatGroup, block *source.Block, worlds []*World) (*Rewrite, error) {
+	r := &Rewrite{Group: f, Renamed: block}
 	renamed := slices.DeleteFunc(block.Module.Blocks("resource", "module"), func(other *source.Block) bool { return !r.renames(other) })
 	if len(renamed) == 0 {
 		return nil, errNoList
@@ -31,14 +31,14 @@ func Rename(f *Family, block *source.Block, worlds []*World) (*Rewrite, error) {
 	var sites []*site
 	r.sites, sites = sitesOf(f, worlds)
 	if slices.ContainsFunc(f.Blocks, func(member *source.Block) bool { return changesWithPosition(sites, member) }) {
-		return nil, errPins
+		return nil, errPositionalValue
 	}
 	for _, each := range renamed {
 		if slices.ContainsFunc(worlds, func(w *World) bool { return hasOwnProvider(w.Head.Plan, each) }) {
 			return nil, errOwnProvider
 		}
 		labels := each.Syntax.LabelRanges
-		r.Edits = append(r.Edits, draft.Replace(labels[len(labels)-1], plan.Quote(newLabel(each))))
+		r.Edits = append(r.Edits, edit.Replace(labels[len(labels)-1], addrs.Quote(newLabel(each))))
 	}
 	r.NewName = renamedStep(block)
 	for _, user := range block.Module.Blocks() {
@@ -52,13 +52,13 @@ func Rename(f *Family, block *source.Block, worlds []*World) (*Rewrite, error) {
 }
 
 func (r *Rewrite) renames(block *source.Block) bool {
-	return block.Syntax.Type != "data" && (sameBlock(block, r.Renamed) || r.Family.Has(r.Renamed) && r.Family.Has(block))
+	return block.Syntax.Type != "data" && (sameBlock(block, r.Renamed) || r.Group.Has(r.Renamed) && r.Group.Has(block))
 }
 
 func (r *Rewrite) relabel(expr hclsyntax.Expression) ([]finding.Edit, bool) {
-	if reference, plain := expr.(*hclsyntax.ScopeTraversalExpr); plain {
-		if block, _ := target(r.Renamed.Module, expr); block != nil && r.renames(block) {
-			return as(reference.Traversal[1].SourceRange(), "."+newLabel(block))
+	if ref, ok := refOf(expr); ok {
+		if block := r.Renamed.Module.Block(ref.BlockName()); block != nil && r.renames(block) {
+			return as(ref.Subject[len(ref.Subject)-1].SourceRange(), "."+newLabel(block))
 		}
 	}
 	return nil, false
@@ -72,18 +72,18 @@ func newLabel(block *source.Block) string {
 			label = label[:at]
 		}
 	}
-	kind, _, _ := strings.Cut(moved.NameOf(block), ".")
+	kind, _, _ := strings.Cut(block.RefName(), ".")
 	for version := 2; ; version++ {
 		next := label + "_v" + strconv.Itoa(version)
 		named := func(file *source.File) bool { return strings.Contains(string(file.Bytes), kind+"."+next) }
-		if (moved.Step{Name: kind + "." + next}).In(block.Module) == nil && !slices.ContainsFunc(block.Module.Files, named) {
+		if block.Module.Block(kind+"."+next) == nil && !slices.ContainsFunc(block.Module.Files, named) {
 			return next
 		}
 	}
 }
 
 func renamedStep(block *source.Block) string {
-	kind, _, _ := strings.Cut(moved.NameOf(block), ".")
+	kind, _, _ := strings.Cut(block.RefName(), ".")
 	return kind + "." + newLabel(block)
 }
 
@@ -103,7 +103,7 @@ func changesWithPosition(sites []*site, member *source.Block) bool {
 			computed = computed || isOwnKey(expr)
 			return nil, indexed(expr) != nil
 		})
-		if computed && sticks(sites, member, []string{name}) {
+		if computed && needsOldIndex(sites, member, []string{name}) {
 			if same, differs := compareAcrossShift(sites, member, name); differs && !same {
 				return true
 			}
@@ -117,7 +117,7 @@ func hasOwnProvider(p *plan.Plan, call *source.Block) bool {
 		return false
 	}
 	for _, config := range p.Config.ProviderConfigs {
-		if len(config.Expressions) > 0 && strings.Contains(config.ModuleAddress+".", moved.NameOf(call)+".") {
+		if len(config.Expressions) > 0 && strings.Contains(config.ModuleAddress+".", call.RefName()+".") {
 			return true
 		}
 	}

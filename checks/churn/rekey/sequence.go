@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/source"
 )
 
@@ -19,8 +19,8 @@ const maxLocals = 16
 type repetition struct {
 	// over is the collection that has one element for each instance. It is nil when there is none.
 	over hclsyntax.Expression
-	// along is set instead when the block repeats over another's instances.
-	along *source.Block
+	// chainedTo is set instead when the block repeats over another's instances.
+	chainedTo *source.Block
 	// guards must all hold for there to be any instance.
 	guards []guard
 	// counted is set for count. For for_each, over is the map or, if unrolled is set, the list that it merely numbers.
@@ -40,7 +40,7 @@ func repetitionOf(block *source.Block) repetition {
 	module := block.Module
 	if attribute.Name == "for_each" {
 		if other, rest := target(module, attribute.Expr); other != nil && len(rest) == 0 && other.Arguments["for_each"] != nil {
-			return repetition{along: other}
+			return repetition{chainedTo: other}
 		}
 		if loop, ok := bare(attribute.Expr).(*hclsyntax.ForExpr); ok && merelyNumbers(loop) {
 			return repetition{over: loop.CollExpr, unrolled: true}
@@ -60,7 +60,7 @@ func repetitionOf(block *source.Block) repetition {
 			r.guards, expr = append(r.guards, guard{choice.Condition, true}), defined(module, choice.FalseResult)
 		default:
 			if arguments := callOf(expr, "length", 1); arguments != nil {
-				if r.along = instancesOf(module, defined(module, arguments[0])); r.along == nil {
+				if r.chainedTo = instancesOf(module, defined(module, arguments[0])); r.chainedTo == nil {
 					r.over = arguments[0]
 				}
 			}
@@ -105,18 +105,19 @@ func instancesOf(module *source.Module, expr hclsyntax.Expression) *source.Block
 
 // target returns the resource, data source or module call that the expression names, and the steps that follow.
 func target(module *source.Module, expr hclsyntax.Expression) (*source.Block, hcl.Traversal) {
-	reference, ok := bare(expr).(*hclsyntax.ScopeTraversalExpr)
+	ref, ok := refOf(expr)
 	if !ok {
 		return nil, nil
 	}
-	names, length := source.Names(reference.Traversal), 2
-	if names[0] == "data" {
-		length = 3
+	return module.Block(ref.BlockName()), ref.Rest
+}
+
+// refOf reads an expression that is one reference and nothing else.
+func refOf(expr hclsyntax.Expression) (addrs.Ref, bool) {
+	if reference, ok := bare(expr).(*hclsyntax.ScopeTraversalExpr); ok {
+		return addrs.ParseRef(reference.Traversal)
 	}
-	if len(names) < length {
-		return nil, nil
-	}
-	return moved.Step{Name: strings.Join(names[:length], ".")}.In(module), reference.Traversal[length:]
+	return addrs.Ref{}, false
 }
 
 // bare takes off parentheses, and the quotes of "${x}".
@@ -136,15 +137,11 @@ func bare(expr hclsyntax.Expression) hclsyntax.Expression {
 // defined looks through locals.
 func defined(module *source.Module, expr hclsyntax.Expression) hclsyntax.Expression {
 	for range maxLocals {
-		reference, ok := bare(expr).(*hclsyntax.ScopeTraversalExpr)
-		if !ok || len(reference.Traversal) != 2 {
+		ref, ok := refOf(expr)
+		if !ok || ref.Kind != addrs.Local || len(ref.Rest) > 0 || module.Locals[ref.Name] == nil {
 			break
 		}
-		names := source.Names(reference.Traversal)
-		if len(names) != 2 || names[0] != "local" || module.Locals[names[1]] == nil {
-			break
-		}
-		expr = module.Locals[names[1]].Expr
+		expr = module.Locals[ref.Name].Expr
 	}
 	return bare(expr)
 }

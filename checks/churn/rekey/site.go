@@ -6,7 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
@@ -23,26 +23,26 @@ type site struct {
 	scope *source.Scope
 
 	// next takes the key that an object has to the one that its element has now. taken holds the values of next.
-	next  map[plan.Key]plan.Key
-	taken map[plan.Key]bool
+	next  map[addrs.Key]addrs.Key
+	taken map[addrs.Key]bool
 
 	// The rest is set for a conversion. The slices are in list order.
-	slots    []plan.Key
-	indexes  map[plan.Key]int
-	elements []cty.Value
-	keys     []string
+	instanceKeys []addrs.Key
+	indexes      map[addrs.Key]int
+	elements     []cty.Value
+	keys         []string
 	// former holds the base's elements by key, where the base is known and fits the state.
-	former map[plan.Key]cty.Value
+	former map[addrs.Key]cty.Value
 }
 
 // sitesOf finds the family in each world, with the shifts that the matcher saw there.
-func sitesOf(f *Family, worlds []*World) (map[siteID]*site, []*site) {
+func sitesOf(f *RepeatGroup, worlds []*World) (map[siteID]*site, []*site) {
 	byID := map[siteID]*site{}
 	var ordered []*site
-	at := func(w *World, module plan.ModulePath) *site {
+	at := func(w *World, module addrs.ModulePath) *site {
 		id := siteID{w, module.String()}
 		if byID[id] == nil {
-			byID[id] = &site{world: w, scope: w.Head.Scope(module), next: map[plan.Key]plan.Key{}, taken: map[plan.Key]bool{}}
+			byID[id] = &site{world: w, scope: w.Head.Scope(module), next: map[addrs.Key]addrs.Key{}, taken: map[addrs.Key]bool{}}
 		}
 		return byID[id]
 	}
@@ -54,11 +54,11 @@ func sitesOf(f *Family, worlds []*World) (map[siteID]*site, []*site) {
 			ordered = append(ordered, at(w, scope.Path))
 		}
 		for _, pair := range w.Matches.Pairs {
-			from, to := moved.PathOf(pair.Old.Address), moved.PathOf(pair.New.Address)
-			if from.Static() != to.Static() {
+			from, to := addrs.PathOf(pair.Old.Address), addrs.PathOf(pair.New.Address)
+			if from.Config() != to.Config() {
 				continue
 			}
-			for depth, block := range to.Blocks(w.Head) {
+			for depth, block := range w.Head.Blocks(to) {
 				if f.Has(block) {
 					at(w, from[:depth].Modules()).next[from[depth].Key] = to[depth].Key
 					at(w, to[:depth].Modules()).taken[to[depth].Key] = true
@@ -71,11 +71,11 @@ func sitesOf(f *Family, worlds []*World) (map[siteID]*site, []*site) {
 
 // Follow returns the address in the head for an object that the matcher left unpaired: that to which its element went.
 // It returns nil if another element has taken the object's place and its own is gone.
-func Follow(w *World, rewrites []*Rewrite, at moved.Path) moved.Path {
+func Follow(w *World, rewrites []*Rewrite, at addrs.Path) addrs.Path {
 	next := slices.Clone(at)
-	for depth, block := range at.Blocks(w.Head) {
+	for depth, block := range w.Head.Blocks(at) {
 		for _, r := range rewrites {
-			if !r.Family.Has(block) {
+			if !r.Group.Has(block) {
 				continue
 			}
 			if s := r.sites[siteID{w, at[:depth].String()}]; s != nil {
@@ -95,7 +95,7 @@ func Follow(w *World, rewrites []*Rewrite, at moved.Path) moved.Path {
 var errUnknownList = errors.New("the list is sensitive, or is not known from the source alone")
 
 // load evaluates the list. It reports whether the family has any instance here.
-func (s *site) load(f *Family) (bool, error) {
+func (s *site) load(f *RepeatGroup) (bool, error) {
 	most := 0
 	for _, member := range f.Blocks {
 		instances, known := s.scope.Instances(member)
@@ -108,12 +108,12 @@ func (s *site) load(f *Family) (bool, error) {
 		return false, nil
 	}
 	var ok bool
-	s.slots, s.elements, ok = elementsOf(f, s.world.unapplied(s.scope))
-	if !ok || len(s.slots) != most {
+	s.instanceKeys, s.elements, ok = elementsOf(f, s.world.unapplied(s.scope))
+	if !ok || len(s.instanceKeys) != most {
 		return false, errUnknownList
 	}
-	s.indexes = make(map[plan.Key]int, most)
-	for i, slot := range s.slots {
+	s.indexes = make(map[addrs.Key]int, most)
+	for i, slot := range s.instanceKeys {
 		s.indexes[slot] = i
 	}
 	if base := s.world.Base.Scope(s.scope.Path); base != nil {
@@ -123,28 +123,28 @@ func (s *site) load(f *Family) (bool, error) {
 }
 
 // loadFormer keeps the base's elements if they are as many as the objects in the state.
-func (s *site) loadFormer(f *Family, base *source.Scope) {
+func (s *site) loadFormer(f *RepeatGroup, base *source.Scope) {
 	slots, elements, ok := elementsOf(f, base)
 	if !ok || len(slots) == 0 {
 		return
 	}
-	former := make(map[plan.Key]cty.Value, len(slots))
+	former := make(map[addrs.Key]cty.Value, len(slots))
 	for i, slot := range slots {
 		if former[slot] = elements[i]; !s.held(f, slot) {
 			return
 		}
 	}
-	if !s.held(f, plan.IndexKey(len(slots))) {
+	if !s.held(f, addrs.IndexKey(len(slots))) {
 		s.former = former
 	}
 }
 
 // held reports whether the state has an object of the family at the key.
-func (s *site) held(f *Family, key plan.Key) bool {
+func (s *site) held(f *RepeatGroup, key addrs.Key) bool {
 	return slices.ContainsFunc(s.changes(f, key), func(change *plan.Change) bool { return !change.Before.IsNull() })
 }
 
-func (s *site) changes(f *Family, key plan.Key) []*plan.Change {
+func (s *site) changes(f *RepeatGroup, key addrs.Key) []*plan.Change {
 	var changes []*plan.Change
 	for _, member := range f.Blocks {
 		changes = append(changes, s.world.changesAt(pathIn(s.scope, member, key))...)
@@ -153,9 +153,9 @@ func (s *site) changes(f *Family, key plan.Key) []*plan.Change {
 }
 
 // elementsOf returns the family's present keys and the element for each.
-func elementsOf(f *Family, scope *source.Scope) (slots []plan.Key, elements []cty.Value, ok bool) {
+func elementsOf(f *RepeatGroup, scope *source.Scope) (slots []addrs.Key, elements []cty.Value, ok bool) {
 	r := repetitionOf(f.Blocks[0])
-	value := scope.Eval(f.driver(), source.Instance{})
+	value := scope.Eval(f.collection(), source.Instance{})
 	if value.IsMarked() || !value.IsKnown() || value.IsNull() {
 		return nil, nil, false
 	}
@@ -165,10 +165,10 @@ func elementsOf(f *Family, scope *source.Scope) (slots []plan.Key, elements []ct
 		return nil, nil, false
 	}
 	for key, element := range value.Elements() {
-		slot := plan.IndexKey(len(slots))
+		slot := addrs.IndexKey(len(slots))
 		if !r.counted {
 			name, _ := scalarText(key)
-			slot = plan.NameKey(name)
+			slot = addrs.NameKey(name)
 		}
 		slots, elements = append(slots, slot), append(elements, element)
 	}
@@ -180,9 +180,9 @@ func (s *site) learn(key keyShape) {
 	if !s.keeps(key) {
 		return
 	}
-	slotOf := make(map[string]plan.Key, len(s.keys))
+	slotOf := make(map[string]addrs.Key, len(s.keys))
 	for i, name := range s.keys {
-		slotOf[name] = s.slots[i]
+		slotOf[name] = s.instanceKeys[i]
 	}
 	for old, element := range s.former {
 		name, _ := key.of(element)
@@ -225,7 +225,7 @@ func (s *site) shifted() bool {
 }
 
 // Planned reports whether the plan has every instance that the source gives the family's resources.
-func (f *Family) Planned(w *World) bool {
+func (f *RepeatGroup) Planned(w *World) bool {
 	for _, member := range f.Blocks {
 		for _, scope := range w.Scopes(member.Module.Dir) {
 			instances, _ := scope.Instances(member)

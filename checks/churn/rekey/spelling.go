@@ -8,7 +8,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"steadyplan/checks/churn/moved"
 	"steadyplan/checks/source"
 )
 
@@ -120,8 +119,8 @@ func (s spelling) forEach(block *source.Block) string {
 // all is the block's instances as they were keyed and ordered before, each followed by the rest of a splat.
 func (s spelling) all(block *source.Block, rest string) string {
 	condition := s.condition(block)
-	item := unused(s.item(), condition, rest, moved.NameOf(block))
-	instance := moved.NameOf(block) + "[" + s.key.spell(item) + "]" + rest
+	item := unused(s.item(), condition, rest, block.RefName())
+	instance := block.RefName() + "[" + s.key.spell(item) + "]" + rest
 	if s.counted {
 		return s.loop(block, "[", item, instance, "]")
 	}
@@ -130,7 +129,7 @@ func (s spelling) all(block *source.Block, rest string) string {
 
 // one is the instance that had the key.
 func (s spelling) one(block *source.Block, key string) string {
-	return moved.NameOf(block) + "[" + s.key.spell(s.operand(s.list)+"["+key+"]") + "]"
+	return block.RefName() + "[" + s.key.spell(s.operand(s.list)+"["+key+"]") + "]"
 }
 
 // position is count.index, or what each.key was.

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
@@ -26,18 +26,18 @@ func Verify(w *World, edited *source.Repo, rewrites []*Rewrite) error {
 			filled := *change
 			filled.After = withStandIns(change)
 			readdressed := filled
-			readdressed.Address = Readdress(w, rewrites, moved.PathOf(change.Address)).Address()
+			readdressed.Address = Readdress(w, rewrites, addrs.PathOf(change.Address)).Address()
 			before.Changes, after.Changes = append(before.Changes, &filled), append(after.Changes, &readdressed)
 		}
 	}
 	for _, read := range w.Head.Plan.DataSources {
-		read.Address = Readdress(w, rewrites, moved.PathOf(read.Address)).Address()
+		read.Address = Readdress(w, rewrites, addrs.PathOf(read.Address)).Address()
 		after.DataSources = append(after.DataSources, read)
 	}
 	was, is := w.Head.Repo.Root(w.Head.Dir, &before), edited.Root(w.Head.Dir, &after)
 	for _, r := range rewrites {
 		for _, scope := range sample(w.Scopes(r.Dir())) {
-			inside := Readdress(w, rewrites, moved.PathOf(plan.Address{Module: scope.Path})).Modules()
+			inside := Readdress(w, rewrites, addrs.PathOf(addrs.Address{Module: scope.Path})).Modules()
 			c := comparison{world: w, rewrites: rewrites, was: was.Scope(scope.Path), is: is.Scope(inside)}
 			if c.is == nil || c.is.Module.Broken || !c.modulesAgree(r) {
 				return errChangesMeaning
@@ -82,12 +82,12 @@ type comparison struct {
 }
 
 func (c comparison) modulesAgree(r *Rewrite) bool {
-	changed := r.Family.Blocks
-	if r.Renamed != nil && !r.Family.Has(r.Renamed) {
+	changed := r.Group.Blocks
+	if r.Renamed != nil && !r.Group.Has(r.Renamed) {
 		changed = []*source.Block{r.Renamed}
 	}
 	for _, block := range c.was.Module.Blocks("resource", "data", "module", "output", "locals") {
-		if block.File.JSON || !r.Family.Has(block) && !mentions(block.Range.SliceBytes(block.File.Bytes), changed) {
+		if block.File.JSON || !r.Group.Has(block) && !mentions(block.Range.SliceBytes(block.File.Bytes), changed) {
 			continue
 		}
 		if !c.blocksAgree(block) {
@@ -105,8 +105,10 @@ func (c comparison) blocksAgree(block *source.Block) bool {
 		other := c.is.Module.Outputs[block.Name()]
 		return other != nil && c.bodiesAgree(block.Syntax.Body, other.Syntax.Body, nil, nil)
 	}
-	becomes := func(key plan.Key) moved.Step { return Readdress(c.world, c.rewrites, pathIn(c.was, block, key)).Last() }
-	other := becomes(plan.Key{}).In(c.is.Module)
+	becomes := func(key addrs.Key) addrs.Step {
+		return Readdress(c.world, c.rewrites, pathIn(c.was, block, key)).Last()
+	}
+	other := c.is.Module.Block(becomes(addrs.Key{}).Name)
 	if other == nil {
 		return false
 	}
@@ -146,7 +148,7 @@ func (c comparison) bodiesAgree(was, is *hclsyntax.Body, wasNames, isNames map[s
 		old, oldProblems := c.was.Evaluate(attribute.Expr, wasNames)
 		now, problems := c.is.Evaluate(is.Attributes[name].Expr, isNames)
 		pinned := slices.ContainsFunc(c.rewrites, func(r *Rewrite) bool {
-			return r.pinned[position{attribute.SrcRange.Filename, attribute.SrcRange.Start.Byte}]
+			return r.usesOldIndex[position{attribute.SrcRange.Filename, attribute.SrcRange.Start.Byte}]
 		})
 		if !oldProblems.HasErrors() && (problems.HasErrors() || !pinned && !alike(old, now)) {
 			return false

@@ -6,7 +6,7 @@ package rekey
 import (
 	"slices"
 
-	"steadyplan/checks/churn/moved"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
 	"steadyplan/checks/plan"
@@ -68,11 +68,11 @@ func Stays(change *plan.Change) bool {
 }
 
 // changesAt returns the changes of one instance of a resource or of a module call.
-func (w *World) changesAt(at moved.Path) []*plan.Change {
+func (w *World) changesAt(at addrs.Path) []*plan.Change {
 	if w.changes == nil {
 		w.changes = map[string][]*plan.Change{}
 		for _, change := range w.Head.Plan.Changes {
-			path := moved.PathOf(change.Address)
+			path := addrs.PathOf(change.Address)
 			for depth := range path {
 				if id := path[:depth+1].String(); change.Deposed == "" {
 					w.changes[id] = append(w.changes[id], change)
@@ -94,25 +94,25 @@ func (w *World) unapplied(scope *source.Scope) *source.Scope {
 }
 
 // pathIn returns the address of one instance of a block.
-func pathIn(scope *source.Scope, block *source.Block, key plan.Key) moved.Path {
-	path := moved.PathOf(plan.Address{Module: scope.Path})
-	path[len(path)-1] = moved.Step{Name: moved.NameOf(block), Key: key}
+func pathIn(scope *source.Scope, block *source.Block, key addrs.Key) addrs.Path {
+	path := addrs.PathOf(addrs.Address{Module: scope.Path})
+	path[len(path)-1] = addrs.Step{Name: block.RefName(), Key: key}
 	return path
 }
 
 // Rewrite is an edit of the source that gives a family's instances new addresses. It holds no moved blocks.
 type Rewrite struct {
-	Family *Family
-	Edits  []finding.Edit
+	Group *RepeatGroup
+	Edits []finding.Edit
 	// Renamed is the block that gets the label NewName. It is nil for a conversion to for_each.
 	Renamed *source.Block
 	NewName string
-	// Pins names the local that keeps each instance's former position, if the rewrite needs one.
-	Pins string
+	// OldIndexes names the local that keeps each instance's former position, if the rewrite needs one.
+	OldIndexes string
 
 	sites map[siteID]*site
-	// pinned holds the arguments whose values the pins change on purpose.
-	pinned map[position]bool
+	// usesOldIndex holds the arguments whose values the pins change on purpose.
+	usesOldIndex map[position]bool
 }
 
 // position is where an attribute starts in the head.
@@ -126,11 +126,11 @@ func (r *Rewrite) Dir() string {
 	if r.Renamed != nil {
 		return r.Renamed.Module.Dir
 	}
-	return r.Family.Blocks[0].Module.Dir
+	return r.Group.Blocks[0].Module.Dir
 }
 
 // Keys returns the for_each keys in one instance of the module, in list order.
-func (r *Rewrite) Keys(w *World, module moved.Path) []string {
+func (r *Rewrite) Keys(w *World, module addrs.Path) []string {
 	if s := r.sites[siteID{w, module.String()}]; s != nil {
 		return s.keys
 	}
@@ -138,20 +138,20 @@ func (r *Rewrite) Keys(w *World, module moved.Path) []string {
 }
 
 // Readdress returns what an address of the head becomes.
-func Readdress(w *World, rewrites []*Rewrite, at moved.Path) moved.Path {
+func Readdress(w *World, rewrites []*Rewrite, at addrs.Path) addrs.Path {
 	if len(rewrites) == 0 {
 		return at
 	}
 	next := slices.Clone(at)
-	for depth, block := range at.Blocks(w.Head) {
+	for depth, block := range w.Head.Blocks(at) {
 		for _, r := range rewrites {
 			switch {
 			case r.Renamed != nil && r.renames(block):
 				next[depth].Name = renamedStep(block)
-			case r.Renamed == nil && r.Family.Has(block):
+			case r.Renamed == nil && r.Group.Has(block):
 				if s := r.sites[siteID{w, at[:depth].String()}]; s != nil {
 					if i, ok := s.indexes[at[depth].Key]; ok {
-						next[depth].Key = plan.NameKey(s.keys[i])
+						next[depth].Key = addrs.NameKey(s.keys[i])
 					}
 				}
 			}

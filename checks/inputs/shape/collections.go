@@ -37,7 +37,7 @@ func (e env) reference(expr *hclsyntax.ScopeTraversalExpr) *datum {
 
 // plain takes in a value from outside the tracer.
 func (e env) plain(marked cty.Value) *datum {
-	value, _ := source.Plain(marked)
+	value, _ := source.Unmark(marked)
 	result := fromValue(value)
 	e.steps += result.weight
 	return result

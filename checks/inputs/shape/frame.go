@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"steadyplan/checks/plan"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/source"
 )
 
@@ -55,7 +55,7 @@ func (f *frame) instancesOf(call *source.Block) []*frame {
 	}
 	var children []*frame
 	for _, instance := range (env{frame: f}).repeat(call) {
-		if children = append(children, newFrame(f.tracer, f.scope.Enter(call, plan.Key{}, module), instance)); !varies {
+		if children = append(children, newFrame(f.tracer, f.scope.Enter(call, addrs.Key{}, module), instance)); !varies {
 			break
 		}
 	}
@@ -64,14 +64,14 @@ func (f *frame) instancesOf(call *source.Block) []*frame {
 }
 
 func (f *frame) moduleOf(call *source.Block) *source.Module {
-	if child := f.scope.Child(call.Name(), plan.Key{}); child != nil {
+	if child := f.scope.Child(call.Name(), addrs.Key{}); child != nil {
 		return child.Module
 	}
 	if _, local := call.LocalSource(); local {
 		return nil
 	}
 	var names []string
-	for _, step := range f.scope.Path.Child(call.Name(), plan.Key{}) {
+	for _, step := range f.scope.Path.Child(call.Name(), addrs.Key{}) {
 		names = append(names, step.Name)
 	}
 	key := strings.Join(names, ".")

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 
+	"steadyplan/checks/addrs"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-
-	"steadyplan/checks/plan"
 )
 
 // Site is the place where a value is written.
@@ -36,7 +36,7 @@ func attributeSite(label string, attribute *hclsyntax.Attribute) *Site {
 func (s *Site) entry(name string, key, value hcl.Range, expr hclsyntax.Expression) *Site {
 	step := "." + name
 	if !hclsyntax.ValidIdentifier(name) {
-		step = "[" + plan.Quote(name) + "]"
+		step = "[" + addrs.Quote(name) + "]"
 	}
 	entry := &Site{Parent: s, Name: name, step: step, Range: hcl.RangeBetween(key, value), Key: key, Expr: expr}
 	if s.entries == nil {

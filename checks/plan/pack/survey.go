@@ -3,6 +3,7 @@ package pack
 import (
 	"strings"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 )
 
@@ -46,7 +47,7 @@ func newSurvey(p *plan.Plan) *survey {
 	return s
 }
 
-func (s *survey) noteAddress(address plan.Address) {
+func (s *survey) noteAddress(address addrs.Address) {
 	for _, step := range address.Module.Child(address.Name, address.Key) {
 		s.addressed[step.Name] = true
 		if key, ok := step.Key.Name(); ok {

@@ -1,24 +1,24 @@
-package moved
+package refactor
 
 import (
 	"slices"
 
-	"steadyplan/checks/plan"
+	"steadyplan/checks/addrs"
 )
 
-// leap is a move between full addresses, before it is given a module to live in.
-type leap struct {
-	from, to Path
+// proposedMove is a move between full addresses, before it is given a module to live in.
+type proposedMove struct {
+	from, to addrs.Path
 	// objects are the indexes of those that it takes along.
 	objects []int
 }
 
-func (l leap) asMove() *move { return &move{statement: statement{from: l.from, to: l.to}} }
+func (l proposedMove) asMove() *move { return &move{statement: statement{from: l.from, to: l.to}} }
 
-// leaps returns the moves that take each object from where it is to where it belongs.
+// proposeMoves returns the moves that take each object from where it is to where it belongs.
 // With broad set, whole modules and resources move at once where they can.
-func (s *State) leaps(at []Path, broad bool) []leap {
-	var leaps []leap
+func (s *State) proposeMoves(at []addrs.Path, broad bool) []proposedMove {
+	var leaps []proposedMove
 	// A module moves in one round, and what was also renamed inside it in the next.
 	for {
 		round := s.round(at, broad)
@@ -34,8 +34,8 @@ func (s *State) leaps(at []Path, broad bool) []leap {
 	}
 }
 
-func (s *State) round(at []Path, broad bool) []leap {
-	var leaps []leap
+func (s *State) round(at []addrs.Path, broad bool) []proposedMove {
+	var leaps []proposedMove
 	var inside map[string][]int
 	taken, refused := map[int]bool{}, map[[2]string]bool{}
 	for _, i := range s.misplaced(at) {
@@ -43,11 +43,11 @@ func (s *State) round(at []Path, broad bool) []leap {
 			continue
 		}
 		object := s.Objects[i]
-		chosen := leap{from: at[i], to: object.Want, objects: []int{i}}
+		chosen := proposedMove{from: at[i], to: object.Want, objects: []int{i}}
 		if broad && inside == nil {
 			inside = contents(at)
 		}
-		for _, wide := range widerLeaps(at[i], object.Want) {
+		for _, wide := range widerMoves(at[i], object.Want) {
 			id := [2]string{wide.from.String(), wide.to.String()}
 			if !broad || refused[id] {
 				continue
@@ -72,7 +72,7 @@ func (s *State) round(at []Path, broad bool) []leap {
 }
 
 // misplaced returns the objects that have yet to move, first those whose whole module may move with them.
-func (s *State) misplaced(at []Path) []int {
+func (s *State) misplaced(at []addrs.Path) []int {
 	var objects []int
 	for i, object := range s.Objects {
 		if object.Want != nil && !slices.Equal(at[i], object.Want) {
@@ -86,7 +86,7 @@ func (s *State) misplaced(at []Path) []int {
 }
 
 // sharedEnd counts the last steps that two paths have in common, short of either's first.
-func sharedEnd(from, to Path) int {
+func sharedEnd(from, to addrs.Path) int {
 	shared := 0
 	for shared < min(len(from), len(to))-1 && from[len(from)-1-shared] == to[len(to)-1-shared] {
 		shared++
@@ -95,26 +95,26 @@ func sharedEnd(from, to Path) int {
 }
 
 // contents lists the objects in each instance and, marked with a star, in each block.
-func contents(at []Path) map[string][]int {
+func contents(at []addrs.Path) map[string][]int {
 	inside := map[string][]int{}
 	for i, path := range at {
 		for depth := range path {
-			instance, block := path[:depth+1].String(), path[:depth+1].WithKey(plan.Key{}).String()+"*"
+			instance, block := path[:depth+1].String(), path[:depth+1].WithKey(addrs.Key{}).String()+"*"
 			inside[instance], inside[block] = append(inside[instance], i), append(inside[block], i)
 		}
 	}
 	return inside
 }
 
-// widerLeaps returns the moves of enclosing blocks and modules that would take an object to its place, widest first.
-func widerLeaps(from, to Path) []leap {
-	var wider []leap
-	add := func(from, to Path) {
+// widerMoves returns the moves of enclosing blocks and modules that would take an object to its place, widest first.
+func widerMoves(from, to addrs.Path) []proposedMove {
+	var wider []proposedMove
+	add := func(from, to addrs.Path) {
 		if from.Last().Key == to.Last().Key {
-			wider = append(wider, leap{from: from.WithKey(plan.Key{}), to: to.WithKey(plan.Key{})})
+			wider = append(wider, proposedMove{from: from.WithKey(addrs.Key{}), to: to.WithKey(addrs.Key{})})
 		}
 		if _, call := from.Last().Call(); call {
-			wider = append(wider, leap{from: from, to: to})
+			wider = append(wider, proposedMove{from: from, to: to})
 		}
 	}
 	for shared := sharedEnd(from, to); shared >= 0; shared-- {
@@ -124,7 +124,7 @@ func widerLeaps(from, to Path) []leap {
 }
 
 // suits reports whether a wide move is right for everything that it takes along.
-func (s *State) suits(wide leap, at []Path) bool {
+func (s *State) suits(wide proposedMove, at []addrs.Path) bool {
 	m := wide.asMove()
 	if s.declares(wide.from, m.whole()) {
 		return false

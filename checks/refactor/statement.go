@@ -1,16 +1,20 @@
-package moved
+// Package refactor works out what Terraform makes of moved, removed and import blocks,
+// and writes the fewest that put every object in its place.
+//
+// It is part of the steadyplan program and is no public API.
+package refactor
 
 import (
 	"slices"
 
-	"steadyplan/checks/plan"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/source"
 )
 
 // statement is a moved block, written or proposed. Its addresses are relative to its module.
 type statement struct {
 	module   *source.Module
-	from, to Path
+	from, to addrs.Path
 	// block is nil for a proposal.
 	block *source.Block
 }
@@ -26,7 +30,7 @@ func (s statement) whole() bool { return s.from.Last().Key.IsZero() && s.to.Last
 func statementsOf(module *source.Module) []statement {
 	var statements []statement
 	for _, block := range module.Blocks("moved") {
-		if from, to := Parse(block.Argument("from")), Parse(block.Argument("to")); from != nil && to != nil {
+		if from, to := source.ParsePath(block.Argument("from")), source.ParsePath(block.Argument("to")); from != nil && to != nil {
 			statements = append(statements, statement{module: module, from: from, to: to, block: block})
 		}
 	}
@@ -36,7 +40,7 @@ func statementsOf(module *source.Module) []statement {
 // move is a statement at one place in the tree of calls, where it applies to every instance of its module.
 type move struct {
 	statement
-	within Path
+	within addrs.Path
 	// rank is its place in the order of execution.
 	rank int
 }
@@ -44,14 +48,14 @@ type move struct {
 // movesIn returns the moves of a root and of the local modules below it.
 func movesIn(root *source.Root, statements func(*source.Module) []statement) []*move {
 	var moves []*move
-	var visit func(scope *source.Scope, within Path)
-	visit = func(scope *source.Scope, within Path) {
+	var visit func(scope *source.Scope, within addrs.Path)
+	visit = func(scope *source.Scope, within addrs.Path) {
 		for _, s := range statements(scope.Module) {
 			moves = append(moves, &move{statement: s, within: within})
 		}
 		for _, call := range scope.Module.Blocks("module") {
-			if child := scope.Child(call.Name(), plan.Key{}); child != nil {
-				visit(child, append(slices.Clip(within), Step{Name: NameOf(call)}))
+			if child := scope.Child(call.Name(), addrs.Key{}); child != nil {
+				visit(child, append(slices.Clip(within), addrs.Step{Name: call.RefName()}))
 			}
 		}
 	}
@@ -60,7 +64,7 @@ func movesIn(root *source.Root, statements func(*source.Module) []statement) []*
 }
 
 // apply returns where the move takes an address that it selects.
-func (m *move) apply(at Path) Path {
+func (m *move) apply(at addrs.Path) addrs.Path {
 	inside := len(m.within) + len(m.from)
 	to := m.to
 	if m.whole() {
@@ -73,11 +77,11 @@ func (m *move) apply(at Path) Path {
 type pattern []patternStep
 
 type patternStep struct {
-	Step
+	addrs.Step
 	any bool
 }
 
-func (m *move) pattern(end Path) pattern {
+func (m *move) pattern(end addrs.Path) pattern {
 	p := exactly(slices.Concat(m.within, end))
 	for i := range m.within {
 		p[i].any = true
@@ -86,7 +90,7 @@ func (m *move) pattern(end Path) pattern {
 	return p
 }
 
-func exactly(path Path) pattern {
+func exactly(path addrs.Path) pattern {
 	p := make(pattern, len(path))
 	for i, step := range path {
 		p[i].Step = step
@@ -100,7 +104,7 @@ type index struct {
 	children map[patternStep]*index
 }
 
-func indexBy(moves []*move, end func(*move) Path) *index {
+func indexBy(moves []*move, end func(*move) addrs.Path) *index {
 	top := &index{}
 	for _, m := range moves {
 		node := top
@@ -118,8 +122,8 @@ func indexBy(moves []*move, end func(*move) Path) *index {
 	return top
 }
 
-func fromEnd(m *move) Path { return m.from }
-func toEnd(m *move) Path   { return m.to }
+func fromEnd(m *move) addrs.Path { return m.from }
+func toEnd(m *move) addrs.Path   { return m.to }
 
 // containing visits the moves whose end is the pattern, or else has it nested inside.
 func (x *index) containing(p pattern, visit func(m *move, same bool)) {
@@ -144,7 +148,7 @@ func (x *index) matching(wanted patternStep, last bool) func(func(patternStep, *
 			}
 			return
 		}
-		for _, step := range slices.Compact([]patternStep{wanted, {Step{Name: wanted.Name}, true}}) {
+		for _, step := range slices.Compact([]patternStep{wanted, {addrs.Step{Name: wanted.Name}, true}}) {
 			if child := x.children[step]; child != nil && !yield(step, child) {
 				return
 			}

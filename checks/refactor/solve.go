@@ -1,10 +1,11 @@
-package moved
+package refactor
 
 import (
 	"cmp"
 	"errors"
 	"slices"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/source"
 )
 
@@ -69,7 +70,7 @@ func (s *solver) solve() error {
 		}
 	}
 	for _, state := range s.States {
-		s.dropRivals(state)
+		s.dropAmbiguous(state)
 	}
 	for _, state := range s.States {
 		if err := state.check(movesIn(state.Root, s.revised)); err != nil {
@@ -97,7 +98,7 @@ func (s *solver) revised(module *source.Module) []statement {
 // An older block may have been applied elsewhere, so the object moves on from its target instead.
 func (s *solver) dropWrong(state *State) {
 	result := execute(movesIn(state.Root, statementsOf), state.Objects)
-	for i, j := range result.journeys {
+	for i, j := range result.results {
 		object := &state.Objects[i]
 		if state.arrives(*object, j.at, result) {
 			continue
@@ -116,23 +117,23 @@ func (s *solver) dropWrong(state *State) {
 
 func (s *solver) addMissing(state *State) error {
 	result := execute(movesIn(state.Root, s.kept), state.Objects)
-	at := make([]Path, len(state.Objects))
+	at := make([]addrs.Path, len(state.Objects))
 	// Naming a resource in a block ends the move that Terraform would have made for it unasked.
 	named := map[string]bool{}
 	for i, object := range state.Objects {
-		if at[i] = result.journeys[i].at; object.Want != nil && !state.arrives(object, at[i], result) {
-			named[at[i].Static()], named[object.Want.Static()] = true, true
+		if at[i] = result.results[i].at; object.Want != nil && !state.arrives(object, at[i], result) {
+			named[at[i].Config()], named[object.Want.Config()] = true, true
 		}
 	}
 	for i, object := range state.Objects {
 		switch {
-		case object.Want != nil && !named[at[i].Static()] && state.arrives(object, at[i], result):
+		case object.Want != nil && !named[at[i].Config()] && state.arrives(object, at[i], result):
 			at[i] = object.Want
 		case slices.Equal(at[i], object.State) && state.movedUnseen(object):
 			at[i] = object.Planned
 		}
 	}
-	for _, l := range state.leaps(at, s.broad) {
+	for _, l := range state.proposeMoves(at, s.broad) {
 		if !state.Root.Plan.AtLeast(1, 3) && (entersDownload(state.Root, l.from) || entersDownload(state.Root, l.to)) {
 			return errCrossesPackages
 		}
@@ -145,15 +146,15 @@ func (s *solver) addMissing(state *State) error {
 	return nil
 }
 
-// dropRivals gives up the written blocks that share an end with a new one, such as one with a mistyped source.
-func (s *solver) dropRivals(state *State) {
+// dropAmbiguous gives up the written blocks that share an end with a new one, such as one with a mistyped source.
+func (s *solver) dropAmbiguous(state *State) {
 	moves := movesIn(state.Root, s.revised)
 	result := outcome{sources: indexBy(moves, fromEnd), targets: indexBy(moves, toEnd)}
 	for _, m := range moves {
 		if m.block != nil {
 			continue
 		}
-		for _, rival := range rivals(m, result) {
+		for _, rival := range ambiguousWith(m, result) {
 			s.drop(rival.statement, s.added[m.identity()].objects...)
 		}
 	}
@@ -193,8 +194,8 @@ func (s *solver) isNew(written statement) bool {
 	return !s.older[dir][written.identity()]
 }
 
-func entersDownload(root *source.Root, at Path) bool {
-	blocks := at.Blocks(root)
+func entersDownload(root *source.Root, at addrs.Path) bool {
+	blocks := root.Blocks(at)
 	if len(blocks) == 0 || len(blocks) == len(at) {
 		return false
 	}

@@ -6,18 +6,17 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"steadyplan/checks/churn/moved"
 	"steadyplan/checks/source"
 )
 
-// Family is the blocks of one module that repeat over the same list, and so shift together and are rewritten together.
-type Family struct {
+// RepeatGroup is the blocks of one module that repeat over the same list, and so shift together and are rewritten together.
+type RepeatGroup struct {
 	// Blocks has the leader first: one that names the list itself. It is empty for a block in a downloaded module.
 	Blocks []*source.Block
 }
 
 // Has reports whether the block is one of the family.
-func (f *Family) Has(block *source.Block) bool {
+func (f *RepeatGroup) Has(block *source.Block) bool {
 	return block != nil && slices.ContainsFunc(f.Blocks, func(member *source.Block) bool { return sameBlock(member, block) })
 }
 
@@ -25,12 +24,12 @@ func sameBlock(a, b *source.Block) bool {
 	return a.File.Path == b.File.Path && a.Range.Start.Byte == b.Range.Start.Byte
 }
 
-// FamilyOf returns the block with those that count along.
+// GroupOf returns the block with those that count along.
 // One that has the same count and nothing else in common is left out, unless it is among those known to have shifted.
-func FamilyOf(block *source.Block, shifted map[*source.Block]bool) *Family {
-	module, id := block.Module, lineage(block)
+func GroupOf(block *source.Block, shifted map[*source.Block]bool) *RepeatGroup {
+	module, id := block.Module, repetitionKey(block)
 	candidates := slices.DeleteFunc(module.Blocks("resource", "data", "module"), func(other *source.Block) bool {
-		return other.Repetition() == nil || other != block && lineage(other) != id
+		return other.Repetition() == nil || other != block && repetitionKey(other) != id
 	})
 	joined := map[*source.Block]bool{block: true}
 	for _, candidate := range candidates {
@@ -38,7 +37,7 @@ func FamilyOf(block *source.Block, shifted map[*source.Block]bool) *Family {
 		if !r.counted || shifted[candidate] {
 			joined[candidate] = true
 		}
-		if r.along != nil && (joined[candidate] || len(indexedIn(candidate)) > 0) {
+		if r.chainedTo != nil && (joined[candidate] || len(indexedIn(candidate)) > 0) {
 			for _, ancestor := range ancestry(candidate) {
 				joined[ancestor] = true
 			}
@@ -50,7 +49,7 @@ func FamilyOf(block *source.Block, shifted map[*source.Block]bool) *Family {
 	}
 	members := slices.DeleteFunc(candidates, func(candidate *source.Block) bool { return !joined[candidate] })
 	slices.SortStableFunc(members, func(a, b *source.Block) int { return standing(a) - standing(b) })
-	return &Family{Blocks: members}
+	return &RepeatGroup{Blocks: members}
 }
 
 // standing is lowest for the member that a reader would call the counted block: it picks from the list, and from no other block.
@@ -58,7 +57,7 @@ func standing(member *source.Block) int {
 	picked := indexedIn(member)
 	fromBlock := func(collection hclsyntax.Expression) bool { return instancesOf(member.Module, collection) != nil }
 	switch {
-	case repetitionOf(member).along != nil:
+	case repetitionOf(member).chainedTo != nil:
 		return 4
 	case member.Syntax.Type == "data":
 		return 3
@@ -74,14 +73,14 @@ func standing(member *source.Block) int {
 // ancestry returns the block, the one that it counts along, and so on.
 func ancestry(block *source.Block) []*source.Block {
 	var chain []*source.Block
-	for ; block != nil && !slices.Contains(chain, block); block = repetitionOf(block).along {
+	for ; block != nil && !slices.Contains(chain, block); block = repetitionOf(block).chainedTo {
 		chain = append(chain, block)
 	}
 	return chain
 }
 
-// lineage is the same for blocks that repeat over the same thing.
-func lineage(block *source.Block) string {
+// repetitionKey is the same for blocks that repeat over the same thing.
+func repetitionKey(block *source.Block) string {
 	chain := ancestry(block)
 	first := chain[len(chain)-1]
 	attribute := first.Repetition()
@@ -100,8 +99,8 @@ func lineage(block *source.Block) string {
 }
 
 // List returns the expression that decides the order of the instances.
-func (f *Family) List() hclsyntax.Expression {
-	if list := f.driver(); list != nil {
+func (f *RepeatGroup) List() hclsyntax.Expression {
+	if list := f.collection(); list != nil {
 		return list
 	}
 	if picked := indexedIn(f.Blocks[0]); len(picked) > 0 {
@@ -110,9 +109,9 @@ func (f *Family) List() hclsyntax.Expression {
 	return f.Blocks[0].Repetition().Expr
 }
 
-// driver returns the collection that has each instance's own element, or nil.
+// collection returns the collection that has each instance's own element, or nil.
 // Under count that is the one whose length is taken, or one made from it, such as its keys or a sorted copy.
-func (f *Family) driver() hclsyntax.Expression {
+func (f *RepeatGroup) collection() hclsyntax.Expression {
 	module, r := f.Blocks[0].Module, repetitionOf(f.Blocks[0])
 	if !r.counted || r.over == nil {
 		return r.over
@@ -159,10 +158,10 @@ func reorders(module *source.Module, expr, collection hclsyntax.Expression) bool
 }
 
 // Names returns the blocks' names, as references spell them.
-func (f *Family) Names() []string {
+func (f *RepeatGroup) Names() []string {
 	names := make([]string, len(f.Blocks))
 	for i, block := range f.Blocks {
-		names[i] = moved.NameOf(block)
+		names[i] = block.RefName()
 	}
 	return names
 }

@@ -15,23 +15,23 @@ const (
 	loopWeight = 2
 )
 
-// meter bounds the work of one evaluation. HCL has no hook for that, so it evaluates a copy of the expression
+// exprBudget bounds the work of one evaluation. HCL has no hook for that, so it evaluates a copy of the expression
 // in which every part that can multiply is wrapped.
-type meter struct {
-	spent  int
-	effort *effort
+type exprBudget struct {
+	spent int
+	root  *budget
 }
 
-func (m *meter) tooLarge() bool { return m.spent > maxWeight }
+func (m *exprBudget) tooLarge() bool { return m.spent > maxWeight }
 
-func (m *meter) exhausted() bool { return m.tooLarge() || m.effort.ended() }
+func (m *exprBudget) exhausted() bool { return m.tooLarge() || m.root.ended() }
 
-func (m *meter) exhaust() { m.spent = maxWeight + 1 }
+func (m *exprBudget) exhaust() { m.spent = maxWeight + 1 }
 
-func (m *meter) evaluate(expr hclsyntax.Expression, context *hcl.EvalContext) (value cty.Value, problems hcl.Diagnostics) {
+func (m *exprBudget) evaluate(expr hclsyntax.Expression, context *hcl.EvalContext) (value cty.Value, problems hcl.Diagnostics) {
 	defer func() {
 		if !m.tooLarge() {
-			m.effort.spend(m.spent)
+			m.root.spend(m.spent)
 		}
 		// cty panics on some mixes of marks, nulls and types. A value that we cannot work out is merely unknown.
 		if recover() != nil || m.exhausted() || value == cty.NilVal {
@@ -65,36 +65,36 @@ func weigh(value cty.Value, limit int) int {
 // charged adds its value's weight to the meter each time that it is evaluated.
 type charged struct {
 	hclsyntax.Expression
-	meter *meter
-	extra int
+	budget *exprBudget
+	extra  int
 }
 
 func (c charged) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	if c.extra > 0 {
-		c.meter.effort.spend(turnEffort)
+		c.budget.root.spend(turnEffort)
 	}
-	if c.meter.exhausted() {
+	if c.budget.exhausted() {
 		return cty.DynamicVal, nil
 	}
-	before := c.meter.spent
+	before := c.budget.spent
 	value, problems := c.Expression.Value(context)
 	// What the parts have paid already counts towards the whole.
-	c.meter.spent = max(c.meter.spent, before+weigh(value, maxWeight-before)) + c.extra
-	if c.meter.exhausted() {
+	c.budget.spent = max(c.budget.spent, before+weigh(value, maxWeight-before)) + c.extra
+	if c.budget.exhausted() {
 		return cty.DynamicVal, nil
 	}
 	return value, problems
 }
 
-func (m *meter) charge(expr hclsyntax.Expression, extra int) hclsyntax.Expression {
+func (m *exprBudget) charge(expr hclsyntax.Expression, extra int) hclsyntax.Expression {
 	if expr == nil {
 		return nil
 	}
-	return charged{Expression: m.copy(expr), meter: m, extra: extra}
+	return charged{Expression: m.copy(expr), budget: m, extra: extra}
 }
 
 // part copies a piece of a larger value. One that is written out in full is already bounded by the file's size.
-func (m *meter) part(expr hclsyntax.Expression) hclsyntax.Expression {
+func (m *exprBudget) part(expr hclsyntax.Expression) hclsyntax.Expression {
 	switch expr.(type) {
 	case *hclsyntax.LiteralValueExpr, *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr, *hclsyntax.TemplateExpr:
 		return m.copy(expr)
@@ -111,7 +111,7 @@ func mapped(exprs []hclsyntax.Expression, change func(hclsyntax.Expression) hcls
 	return copies
 }
 
-func (m *meter) copy(expr hclsyntax.Expression) hclsyntax.Expression {
+func (m *exprBudget) copy(expr hclsyntax.Expression) hclsyntax.Expression {
 	switch original := expr.(type) {
 	case *hclsyntax.ForExpr:
 		e := *original
@@ -141,7 +141,7 @@ func (m *meter) copy(expr hclsyntax.Expression) hclsyntax.Expression {
 }
 
 // copyOperands copies the expressions that only pass values on.
-func (m *meter) copyOperands(expr hclsyntax.Expression) hclsyntax.Expression {
+func (m *exprBudget) copyOperands(expr hclsyntax.Expression) hclsyntax.Expression {
 	switch original := expr.(type) {
 	case *hclsyntax.ObjectConsKeyExpr:
 		e := *original

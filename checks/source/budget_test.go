@@ -48,7 +48,7 @@ func TestSmallPartsThatMultiplyAreRefused(t *testing.T) {
 			}
 			repo, p := repoOf(files), &plan.Plan{}
 			repo.Root(".", p).Top.Local("x")
-			if got := strings.Join(repo.Refusals(), "\n"); !strings.Contains(got, "work of evaluating") {
+			if got := strings.Join(repo.LimitErrors(), "\n"); !strings.Contains(got, "work of evaluating") {
 				t.Errorf("refusals are %q", got)
 			}
 			if got := show(t, repo.Root(".", p).Top, "1 + 1"); got != "unknown" {
@@ -75,7 +75,7 @@ func TestLargeHonestValuesAreEvaluated(t *testing.T) {
 			t.Errorf("%s is %s, want %s", expr, got, want)
 		}
 	}
-	if refusals := repo.Refusals(); len(refusals) > 0 {
+	if refusals := repo.LimitErrors(); len(refusals) > 0 {
 		t.Error(refusals)
 	}
 }
@@ -84,7 +84,7 @@ func TestATrialThatRunsOutCostsOnlyTheTrials(t *testing.T) {
 	repo, p := repoOf(map[string]string{"main.tf": "locals { x = 1 }"}), &plan.Plan{}
 	repo.With(map[string][]byte{"main.tf": []byte(`locals { x = format("%9999999999s", "") }`)}).Root(".", p).Top.Local("x")
 	trial, own := show(t, repo.With(nil).Root(".", p).Top, "local.x"), show(t, repo.Root(".", p).Top, "local.x")
-	if trial != "unknown" || own != "1" || len(repo.Refusals()) > 0 {
-		t.Errorf("the next trial has %s, the source %s; refusals: %v", trial, own, repo.Refusals())
+	if trial != "unknown" || own != "1" || len(repo.LimitErrors()) > 0 {
+		t.Errorf("the next trial has %s, the source %s; refusals: %v", trial, own, repo.LimitErrors())
 	}
 }

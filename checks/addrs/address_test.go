@@ -1,4 +1,4 @@
-package plan
+package addrs
 
 import (
 	"testing"
@@ -29,7 +29,7 @@ var malformedAddresses = []string{
 func TestParseAddress(t *testing.T) {
 	for text, want := range addresses {
 		got, err := ParseAddress(text)
-		if diff := cmp.Diff(want, got, internals); diff != "" || err != nil || got.String() != text {
+		if diff := cmp.Diff(want, got, cmp.AllowUnexported(Key{})); diff != "" || err != nil || got.String() != text {
 			t.Errorf("%s: written back as %s: %v %s", text, got, err, diff)
 		}
 	}

@@ -21,9 +21,9 @@ const (
 	scopeEffort      = 100
 )
 
-// effort bounds all the evaluation in one root, where each expression may be small and the modules multiply.
+// budget bounds all the evaluation in one root, where each expression may be small and the modules multiply.
 // A nil effort has no bound.
-type effort struct {
+type budget struct {
 	left int
 	// over is shared by every opening of the root: rules open it again and again, and need not each run out.
 	over   *atomic.Bool
@@ -37,7 +37,7 @@ type effortKey struct {
 	trial bool
 }
 
-func (r *Repo) newEffort(dir string, p *plan.Plan) *effort {
+func (r *Repo) newEffort(dir string, p *plan.Plan) *budget {
 	first := r
 	for first.original != nil {
 		first = first.original
@@ -46,7 +46,7 @@ func (r *Repo) newEffort(dir string, p *plan.Plan) *effort {
 		return first.overspent.get(effortKey{dir, p.Origin, p.Label, trial}, func() *atomic.Bool { return new(atomic.Bool) })
 	}
 	size := len(p.Changes)
-	e := &effort{left: baseEffort + size*max(effortPerChange, passesPerChange*size), over: flag(r != first), refuse: func() {
+	e := &budget{left: baseEffort + size*max(effortPerChange, passesPerChange*size), over: flag(r != first), refuse: func() {
 		r.refuse(fmt.Errorf("the modules and expressions in %s are past the limit on the work of evaluating one root", dir))
 	}}
 	if flag(false).Load() {
@@ -56,15 +56,15 @@ func (r *Repo) newEffort(dir string, p *plan.Plan) *effort {
 }
 
 // Refused reports whether evaluation has stopped at a limit, so that every value is now unknown.
-func (r *Root) Refused() bool { return r != nil && r.effort.ended() }
+func (r *Root) Refused() bool { return r != nil && r.budget.ended() }
 
-func (e *effort) ended() bool { return e != nil && e.over.Load() }
+func (e *budget) ended() bool { return e != nil && e.over.Load() }
 
 // abandon ends the work on a root that has been refused.
-func (e *effort) abandon() { e.over.Store(true) }
+func (e *budget) abandon() { e.over.Store(true) }
 
 // spend reports whether the work may be done.
-func (e *effort) spend(weight int) bool {
+func (e *budget) spend(weight int) bool {
 	if e != nil && !e.ended() {
 		if e.left -= weight; e.left < 0 {
 			e.abandon()

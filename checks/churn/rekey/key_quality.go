@@ -10,7 +10,7 @@ import (
 )
 
 // assess rates the field by where its values end up in the plan, and reports whether it may be in a key at all.
-func (f *field) assess(family *Family, sites []*site) bool {
+func (f *field) assess(family *RepeatGroup, sites []*site) bool {
 	var identifies, replaces bool
 	for _, s := range sites {
 		for i, element := range s.elements {
@@ -22,7 +22,7 @@ func (f *field) assess(family *Family, sites []*site) bool {
 				continue
 			}
 			f.length += len(text)
-			changes := s.changes(family, s.slots[i])
+			changes := s.changes(family, s.instanceKeys[i])
 			if leaks(changes, text) {
 				return false
 			}
@@ -37,12 +37,12 @@ func (f *field) assess(family *Family, sites []*site) bool {
 		}
 	}
 	switch shared := !f.varies(sites); {
-	case f.merit == naming && !shared, len(f.steps) == 0:
-		f.merit = naming
-	case replaces, identifies && !shared, f.merit == naming && f.isCalled("name"):
-		f.merit = identifying
+	case f.quality == naming && !shared, len(f.steps) == 0:
+		f.quality = naming
+	case replaces, identifies && !shared, f.quality == naming && f.isCalled("name"):
+		f.quality = identifying
 	default:
-		f.merit = incidental
+		f.quality = incidental
 	}
 	return true
 }

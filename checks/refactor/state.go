@@ -1,19 +1,19 @@
-package moved
+package refactor
 
 import (
 	"errors"
 	"slices"
 
-	"steadyplan/checks/plan"
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/source"
 )
 
 // Object is one resource instance in a state.
 type Object struct {
 	// State is its address before any move, and Planned the one that the plan gave it.
-	State, Planned Path
+	State, Planned addrs.Path
 	// Want is where it belongs. It is nil for an object that is to be destroyed.
-	Want Path
+	Want addrs.Path
 }
 
 // State is one plan's objects, and the configuration that they have to fit.
@@ -22,7 +22,7 @@ type State struct {
 	Root    *source.Root
 	Objects []Object
 	// Instances are those that Root declares, and Vacant those among them that no object is meant for.
-	Instances, Vacant []Path
+	Instances, Vacant []addrs.Path
 
 	declared, vacant map[string]bool
 }
@@ -44,7 +44,7 @@ func Check(s *State) error { return s.check(movesIn(s.Root, statementsOf)) }
 func Replays(s *State, concerned func(Object) bool) bool {
 	result := execute(movesIn(s.Root, statementsOf), s.Objects)
 	for i, object := range s.Objects {
-		if at := result.journeys[i].at; concerned(object) && !slices.Equal(at, object.Planned) &&
+		if at := result.results[i].at; concerned(object) && !slices.Equal(at, object.Planned) &&
 			!result.implied(at, object.Planned) && !s.movedUnseen(object) {
 			return false
 		}
@@ -54,7 +54,7 @@ func Replays(s *State, concerned func(Object) bool) bool {
 
 // movedUnseen reports whether a downloaded module's own blocks may have moved the object.
 func (s *State) movedUnseen(object Object) bool {
-	blocks := object.Planned.Blocks(s.Root)
+	blocks := s.Root.Blocks(object.Planned)
 	if len(blocks) == 0 || len(blocks) == len(object.Planned) || slices.Equal(object.State, object.Planned) {
 		return false
 	}
@@ -70,7 +70,7 @@ func (s *State) index() {
 	for _, instance := range s.Instances {
 		for i := range instance {
 			s.declared[instance[:i+1].String()] = true
-			s.declared[instance[:i+1].WithKey(plan.Key{}).String()+"*"] = true
+			s.declared[instance[:i+1].WithKey(addrs.Key{}).String()+"*"] = true
 		}
 	}
 	for _, instance := range s.Vacant {
@@ -79,9 +79,9 @@ func (s *State) index() {
 }
 
 // declares reports whether the configuration has the instance or, for whole, the block, with however few instances.
-func (s *State) declares(at Path, whole bool) bool {
+func (s *State) declares(at addrs.Path, whole bool) bool {
 	s.index()
-	switch blocks := at.Blocks(s.Root); {
+	switch blocks := s.Root.Blocks(at); {
 	case whole:
 		return s.declared[at.String()+"*"] || len(blocks) == len(at)
 	case s.declared[at.String()]:
@@ -97,12 +97,12 @@ func (s *State) declares(at Path, whole bool) bool {
 
 // takesIn reports whether an object with no heir may end at the address, when its block or module is moved as a whole.
 // Under a name that is what would have happened without the renaming; at an index it would become some other object.
-func (s *State) takesIn(at Path) bool {
+func (s *State) takesIn(at addrs.Path) bool {
 	if s.index(); !s.declared[at.String()] {
 		return true
 	}
 	_, indexed := at.Last().Key.Index()
-	blocks := at.Blocks(s.Root)
+	blocks := s.Root.Blocks(at)
 	return s.vacant[at.String()] && !indexed && (len(blocks) < len(at) || !Protected(blocks[len(at)-1]))
 }
 
@@ -122,7 +122,7 @@ func (s *State) check(moves []*move) error {
 		return errCycle
 	}
 	for _, m := range moves {
-		if len(rivals(m, result)) > 0 {
+		if len(ambiguousWith(m, result)) > 0 {
 			return errAmbiguous
 		}
 		if s.stillDeclares(m) {
@@ -130,7 +130,7 @@ func (s *State) check(moves []*move) error {
 		}
 	}
 	for i, object := range s.Objects {
-		if j := result.journeys[i]; !s.arrives(object, j.at, result) {
+		if j := result.results[i]; !s.arrives(object, j.at, result) {
 			if len(j.blocked) > 0 {
 				return errOccupied
 			}
@@ -140,7 +140,7 @@ func (s *State) check(moves []*move) error {
 	return nil
 }
 
-func (s *State) arrives(object Object, at Path, result outcome) bool {
+func (s *State) arrives(object Object, at addrs.Path, result outcome) bool {
 	if object.Want != nil {
 		return slices.Equal(at, object.Want) || slices.Equal(at, object.State) &&
 			(result.implied(at, object.Want) || slices.Equal(object.Want, object.Planned) && s.movedUnseen(object))
@@ -151,10 +151,10 @@ func (s *State) arrives(object Object, at Path, result outcome) bool {
 	return s.takesIn(at)
 }
 
-// rivals returns the moves that share one end with m and not the other.
-func rivals(m *move, result outcome) []*move {
+// ambiguousWith returns the moves that share one end with m and not the other.
+func ambiguousWith(m *move, result outcome) []*move {
 	var found []*move
-	differs := func(end func(*move) Path) func(*move, bool) {
+	differs := func(end func(*move) addrs.Path) func(*move, bool) {
 		return func(other *move, same bool) {
 			if same && other != m && !sameEnd(m.pattern(end(m)), other.pattern(end(other))) {
 				found = append(found, other)
@@ -181,7 +181,7 @@ func (s *State) stillDeclares(m *move) bool {
 			continue
 		}
 		module := instance[:len(m.within)]
-		if !slices.EqualFunc(module, m.within, func(a, b Step) bool { return a.Name == b.Name }) || seen[module.String()] {
+		if !slices.EqualFunc(module, m.within, func(a, b addrs.Step) bool { return a.Name == b.Name }) || seen[module.String()] {
 			continue
 		}
 		if seen[module.String()] = true; s.declares(slices.Concat(module, m.from), m.whole()) {

@@ -1,11 +1,12 @@
-package moved
+package refactor
 
 import (
 	"bytes"
 	"path"
 	"slices"
 
-	"steadyplan/checks/churn/draft"
+	"steadyplan/checks/addrs"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/source"
 )
@@ -21,7 +22,7 @@ type Change struct {
 
 // place chooses the module for a move. A block in a module applies to all of its callers,
 // so a move goes there only if its keys are not the caller's choice.
-func (s *solver) place(root *source.Root, l leap) statement {
+func (s *solver) place(root *source.Root, l proposedMove) statement {
 	scope, from, to := root.Top, l.from, l.to
 	for s.inward && len(from) > 1 && len(to) > 1 && from[0] == to[0] {
 		name, _ := from[0].Call()
@@ -34,15 +35,15 @@ func (s *solver) place(root *source.Root, l leap) statement {
 	return statement{module: scope.Module, from: from, to: to}
 }
 
-func holdsForEveryCaller(module *source.Scope, from, to Path) bool {
+func holdsForEveryCaller(module *source.Scope, from, to addrs.Path) bool {
 	scope := module
 	for i, step := range to {
 		if scope == nil {
-			return !to[i:].keyed()
+			return !to[i:].Keyed()
 		}
-		block := step.In(scope.Module)
+		block := scope.Module.Block(step.Name)
 		index, indexed := step.Key.Index()
-		switched := indexed && index == 0 && !from.keyed()
+		switched := indexed && index == 0 && !from.Keyed()
 		if block != nil && block.Repetition() != nil && !step.Key.IsZero() && !switched {
 			for _, cause := range scope.Follow(block.Repetition().Expr) {
 				if cause.Kind == source.ResourceStep || cause.Kind == source.VariableStep && cause.Scope == module {
@@ -53,11 +54,7 @@ func holdsForEveryCaller(module *source.Scope, from, to Path) bool {
 		name, _ := step.Call()
 		scope = scope.Child(name, step.Key)
 	}
-	return to.keyed() || !from.keyed()
-}
-
-func (p Path) keyed() bool {
-	return slices.ContainsFunc(p, func(step Step) bool { return !step.Key.IsZero() })
+	return to.Keyed() || !from.Keyed()
 }
 
 // changes writes the revisions. A dropped block that shares an end with a new one is corrected where it stands.
@@ -71,7 +68,7 @@ func (s *solver) changes() []Change {
 	var changes []Change
 	reused, anchors := map[*revision]bool{}, map[*source.Block]finding.Edit{}
 	for _, next := range s.additions {
-		change := Change{Objects: next.objects, Keyed: next.from.keyed() || next.to.keyed()}
+		change := Change{Objects: next.objects, Keyed: next.from.Keyed() || next.to.Keyed()}
 		from, to := next.from.String(), next.to.String()
 		old, argument, address := correctable[end{next.module.Dir, "from", from}], "to", to
 		if old == nil || reused[old] {
@@ -79,7 +76,7 @@ func (s *solver) changes() []Change {
 		}
 		if old != nil && !reused[old] {
 			reused[old] = true
-			change.Edits = []finding.Edit{draft.Replace(old.block.Argument(argument).Range(), address)}
+			change.Edits = []finding.Edit{edit.Replace(old.block.Argument(argument).Range(), address)}
 			change.Objects = slices.Concat(next.objects, old.objects)
 		} else {
 			change.Adds = true
@@ -89,7 +86,7 @@ func (s *solver) changes() []Change {
 	}
 	for _, old := range s.droppings {
 		if !reused[old] {
-			changes = append(changes, Change{Edits: []finding.Edit{draft.Remove(old.block)}, Objects: old.objects})
+			changes = append(changes, Change{Edits: []finding.Edit{edit.Remove(old.block)}, Objects: old.objects})
 		}
 	}
 	return changes
@@ -97,24 +94,24 @@ func (s *solver) changes() []Change {
 
 // insert puts the text above the block that the move leads to or, where that cannot be edited, in moved.tf.
 func insert(s statement, text string, anchors map[*source.Block]finding.Edit) []finding.Edit {
-	if block := s.to[0].In(s.module); block != nil && !block.File.JSON && !block.File.Broken {
-		edit, known := anchors[block]
+	if block := s.module.Block(s.to[0].Name); block != nil && !block.File.JSON && !block.File.Broken {
+		e, known := anchors[block]
 		if !known {
-			edit = draft.Above(block, "")
-			anchors[block] = edit
+			e = edit.Above(block, "")
+			anchors[block] = e
 		}
-		edit.Text = text + edit.Text
-		return []finding.Edit{edit}
+		e.Text = text + e.Text
+		return []finding.Edit{e}
 	}
-	edit := finding.Edit{File: path.Join(s.module.Dir, "moved.tf"), Text: text + "\n"}
+	e := finding.Edit{File: path.Join(s.module.Dir, "moved.tf"), Text: text + "\n"}
 	for _, file := range s.module.Files {
-		if file.Path != edit.File || len(file.Bytes) == 0 {
+		if file.Path != e.File || len(file.Bytes) == 0 {
 			continue
 		}
-		edit.Start, edit.End, edit.Text = len(file.Bytes), len(file.Bytes), "\n"+text
+		e.Start, e.End, e.Text = len(file.Bytes), len(file.Bytes), "\n"+text
 		if !bytes.HasSuffix(file.Bytes, []byte("\n")) {
-			edit.Text = "\n" + edit.Text
+			e.Text = "\n" + e.Text
 		}
 	}
-	return []finding.Edit{edit}
+	return []finding.Edit{e}
 }

@@ -19,7 +19,7 @@ var takesNumbers = map[string]bool{
 	"ceil": true, "floor": true, "sum": true, "range": true, "format": true, "formatlist": true, "cidrsubnet": true, "cidrhost": true,
 }
 
-func (m *meter) call(original *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
+func (m *exprBudget) call(original *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
 	e, prepare := *original, m.copy
 	if joinsArguments[e.Name] {
 		prepare = m.part
@@ -31,7 +31,7 @@ func (m *meter) call(original *hclsyntax.FunctionCallExpr) hclsyntax.Expression 
 // argument pays for being read, which cty does from end to end on every call.
 type argument struct {
 	hclsyntax.Expression
-	meter    *meter
+	meter    *exprBudget
 	function string
 }
 
@@ -41,7 +41,7 @@ func (a argument) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	case isHuge(value):
 		a.meter.exhaust()
 	case takesNumbers[a.function] && spellsHuge(textOf(value)): // It is more likely a commit's short hash, so it is no refusal.
-	case !a.meter.effort.spend(a.cost(value)):
+	case !a.meter.root.spend(a.cost(value)):
 	case takesList[a.function]:
 		return asList(value), problems
 	default:
@@ -75,11 +75,11 @@ func asList(value cty.Value) cty.Value {
 // guardedCall refuses a call whose result would be too large, and makes that of a function we lack unknown.
 type guardedCall struct {
 	*hclsyntax.FunctionCallExpr
-	meter *meter
+	meter *exprBudget
 }
 
 func (g guardedCall) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	if !g.meter.effort.spend(callEffort) || g.meter.exhausted() {
+	if !g.meter.root.spend(callEffort) || g.meter.exhausted() {
 		return cty.DynamicVal, nil
 	}
 	if !hasFunction(context, g.Name) {
@@ -97,7 +97,7 @@ func (g guardedCall) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics
 		g.meter.exhaust()
 		return cty.DynamicVal, nil
 	}
-	g.meter.effort.spend(weight / 2)
+	g.meter.root.spend(weight / 2)
 	return value, problems
 }
 

@@ -1,4 +1,4 @@
-package moved
+package refactor
 
 import (
 	"errors"
@@ -7,6 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
@@ -14,12 +15,12 @@ import (
 // stateOf reads objects written "from>want", or "from>" for one that goes, and moved blocks written "from>to".
 func stateOf(t *testing.T, objects, blocks string) *State {
 	t.Helper()
-	path := func(text string) Path {
-		address, err := plan.ParseAddress(text)
+	path := func(text string) addrs.Path {
+		address, err := addrs.ParseAddress(text)
 		if err != nil {
 			t.Fatal(err)
 		}
-		return PathOf(address)
+		return addrs.PathOf(address)
 	}
 	var text strings.Builder
 	for block := range strings.FieldsSeq(blocks) {

@@ -1,4 +1,4 @@
-package draft_test
+package edit_test
 
 import (
 	"slices"
@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"steadyplan/checks/churn/draft"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/source"
 )
@@ -18,7 +18,7 @@ func repoOf(text string) *source.Repo {
 }
 
 func applied(t rapid.TB, repo *source.Repo, edits ...finding.Edit) string {
-	files, err := finding.Apply(repo.FS(), &finding.Fix{Edits: edits})
+	files, err := edit.Apply(repo.FS(), &finding.Fix{Edits: edits})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,7 +30,7 @@ func TestStagesAddUpToEditsOfTheHead(t *testing.T) {
 		letters := rapid.StringMatching(`[a-z]{0,6}`)
 		text := "# a comment, which has no layout to mend"
 		head := repoOf(text)
-		d := draft.New(head)
+		d := edit.New(head)
 		for range 3 {
 			cuts := rapid.SliceOfN(rapid.IntRange(1, len(text)), 4, 4).Draw(t, "cuts")
 			slices.Sort(cuts)
@@ -60,7 +60,7 @@ func TestAboveKeepsCommentsWithTheirBlock(t *testing.T) {
 		"terraform {} /* its\nown */\nNEW\n\nlocals {}\n",
 	} {
 		repo := repoOf(strings.Replace(want, "NEW\n\n", "", 1))
-		if got := applied(t, repo, draft.Above(repo.Module(".").Blocks("locals")[0], "NEW\n")); got != want {
+		if got := applied(t, repo, edit.Above(repo.Module(".").Blocks("locals")[0], "NEW\n")); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -1,7 +1,7 @@
 // Package draft builds a fix in stages, each written against the result of the last, and lays it out as terraform fmt would.
 //
 // It is part of the steadyplan program and is no public API.
-package draft
+package edit
 
 import (
 	"cmp"
@@ -43,7 +43,7 @@ func (d *Draft) With(edits []finding.Edit) (*Draft, error) {
 	if len(edits) == 0 {
 		return d, nil
 	}
-	edits, err := finding.Merge(&finding.Fix{Edits: edits})
+	edits, err := Merge(&finding.Fix{Edits: edits})
 	if err != nil {
 		return nil, err
 	}

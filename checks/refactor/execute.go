@@ -1,9 +1,9 @@
-package moved
+package refactor
 
 import (
 	"slices"
 
-	"steadyplan/checks/plan"
+	"steadyplan/checks/addrs"
 )
 
 // order ranks the moves as Terraform runs them, and reports whether they are free of cycles.
@@ -13,7 +13,7 @@ func order(moves []*move) bool {
 	waitsFor := map[*move][]*move{}
 	link := func(first, second *move) {
 		// A change of a module's keys would otherwise both precede and follow every move inside that module.
-		rekeysAround := len(second.within) < len(first.within) && second.from.Static() == second.to.Static()
+		rekeysAround := len(second.within) < len(first.within) && second.from.Config() == second.to.Config()
 		if first != second && !rekeysAround {
 			waitsFor[second] = append(waitsFor[second], first)
 		}
@@ -54,31 +54,31 @@ func order(moves []*move) bool {
 	return acyclic
 }
 
-// journey is what the moves do to one object.
-type journey struct {
-	at Path
+// moveResult is what the moves do to one object.
+type moveResult struct {
+	at addrs.Path
 	// hops are the moves that took it there, and blocked those that were skipped because their target was occupied.
 	hops, blocked []*move
 }
 
 // outcome is a state after its moves.
 type outcome struct {
-	journeys         []journey
+	results          []moveResult
 	sources, targets *index
 	acyclic          bool
 }
 
 func execute(moves []*move, objects []Object) outcome {
 	o := outcome{
-		journeys: make([]journey, len(objects)), acyclic: order(moves),
+		results: make([]moveResult, len(objects)), acyclic: order(moves),
 		sources: indexBy(moves, fromEnd), targets: indexBy(moves, toEnd),
 	}
 	byRank := make([]*move, len(moves)+1)
 	for _, m := range moves {
 		byRank[m.rank] = m
 	}
-	waiting := make([][]*journey, len(moves)+1)
-	enqueue := func(j *journey, after int) {
+	waiting := make([][]*moveResult, len(moves)+1)
+	enqueue := func(j *moveResult, after int) {
 		next := len(byRank)
 		o.sources.containing(exactly(j.at), func(m *move, _ bool) {
 			if m.rank > after {
@@ -91,14 +91,14 @@ func execute(moves []*move, objects []Object) outcome {
 	}
 	occupied := occupancy{}
 	for i, object := range objects {
-		o.journeys[i].at = object.State
+		o.results[i].at = object.State
 		if len(moves) > 0 {
 			occupied.add(object.State, 1)
-			enqueue(&o.journeys[i], 0)
+			enqueue(&o.results[i], 0)
 		}
 	}
 	for rank, m := range byRank {
-		free := slices.DeleteFunc(slices.Clone(waiting[rank]), func(j *journey) bool {
+		free := slices.DeleteFunc(slices.Clone(waiting[rank]), func(j *moveResult) bool {
 			taken := occupied.bars(m, m.apply(j.at))
 			if taken {
 				j.blocked = append(j.blocked, m)
@@ -120,11 +120,11 @@ func execute(moves []*move, objects []Object) outcome {
 // occupancy counts the objects in each module instance, resource and resource instance.
 type occupancy map[string]int
 
-func containers(at Path) (module, resource, instance string) {
-	return at[:len(at)-1].String() + "/", at.WithKey(plan.Key{}).String() + "*", at.String()
+func containers(at addrs.Path) (module, resource, instance string) {
+	return at[:len(at)-1].String() + "/", at.WithKey(addrs.Key{}).String() + "*", at.String()
 }
 
-func (o occupancy) add(at Path, n int) {
+func (o occupancy) add(at addrs.Path, n int) {
 	module, resource, instance := containers(at)
 	o[module] += n
 	o[resource] += n
@@ -132,7 +132,7 @@ func (o occupancy) add(at Path, n int) {
 }
 
 // bars reports whether Terraform would skip the move, because the state has something where it leads.
-func (o occupancy) bars(m *move, target Path) bool {
+func (o occupancy) bars(m *move, target addrs.Path) bool {
 	module, resource, instance := containers(target)
 	if _, call := m.to.Last().Call(); call {
 		return o[module] > 0
@@ -142,8 +142,8 @@ func (o occupancy) bars(m *move, target Path) bool {
 
 // implied reports whether Terraform takes the object from x to x[0] or back by itself,
 // which it does for a resource that no moved block names.
-func (o outcome) implied(from, to Path) bool {
-	first := plan.IndexKey(0)
+func (o outcome) implied(from, to addrs.Path) bool {
+	first := addrs.IndexKey(0)
 	if !slices.Equal(from.WithKey(first), to) && !slices.Equal(from, to.WithKey(first)) ||
 		from.Last().Key.IsZero() == to.Last().Key.IsZero() {
 		return false
@@ -152,7 +152,7 @@ func (o outcome) implied(from, to Path) bool {
 }
 
 // names reports whether some end is the resource at the path, or one of its instances.
-func (x *index) names(at Path) bool {
+func (x *index) names(at addrs.Path) bool {
 	for step, child := range x.children {
 		if step.Name == at[0].Name && (len(at) == 1 || (step.any || step.Key == at[0].Key) && child.names(at[1:])) {
 			return true
