@@ -1,89 +1,69 @@
-// Command blocksgen writes the table of nested blocks that may not repeat. In this folder:
-//
-//	terraform init
-//	terraform providers schema -json | go run . > ../blocks.txt.gz
-//
-// It is part of the steadyplan program and is no public API.
+// Command blocksgen writes the table of nested blocks that may not repeat. See ../README.md.
 package main
 
 import (
 	"compress/gzip"
-	"encoding/json"
+	"context"
 	"errors"
-	"fmt"
 	"io"
-	"maps"
+	"log"
 	"os"
 	"slices"
 	"strings"
+
+	"steadyplan/tools/internal/plugin"
 )
-
-type block struct {
-	Nested map[string]struct {
-		Mode     string `json:"nesting_mode"`
-		MaxItems int    `json:"max_items"`
-		Block    block  `json:"block"`
-	} `json:"block_types"`
-}
-
-type schemas map[string]struct {
-	Block block `json:"block"`
-}
 
 // validated are limits that a provider enforces in a validator, where its schema does not show them.
 var validated = map[string][]string{"tls_cert_request": {"subject"}, "tls_self_signed_cert": {"subject"}}
 
 func main() {
-	if err := run(os.Stdin, os.Stdout); err != nil {
-		fmt.Fprintln(os.Stderr, "blocksgen:", err)
-		os.Exit(1)
+	log.SetFlags(0)
+	if err := run(os.Args[1:], os.Stdout); err != nil {
+		log.Fatal(err)
 	}
 }
 
-func run(in io.Reader, out io.Writer) error {
-	var document struct {
-		Providers map[string]struct {
-			Resources   schemas `json:"resource_schemas"`
-			DataSources schemas `json:"data_source_schemas"`
-		} `json:"provider_schemas"`
-	}
-	if err := json.NewDecoder(in).Decode(&document); err != nil {
-		return fmt.Errorf("read the schemas: %w", err)
+func run(args []string, out io.Writer) error {
+	programs, err := plugin.Programs(args)
+	if err != nil {
+		return err
 	}
 	var lines []string
-	for _, provider := range document.Providers {
-		lines = slices.Concat(lines, provider.Resources.lines(""), provider.DataSources.lines("data."))
-	}
-	if len(lines) == 0 {
-		return errors.New("the input is not the output of terraform providers schema -json")
+	for _, program := range programs {
+		schemas, err := plugin.ReadSchemas(context.Background(), program)
+		if err != nil {
+			return err
+		}
+		for prefix, types := range map[string]plugin.Types{"": schemas.Resources, "data.": schemas.DataSources} {
+			for name := range types {
+				schema, err := types.Block(name)
+				if err != nil {
+					return err
+				}
+				if entries := append(outline(schema, 0), validated[prefix+name]...); len(entries) > 0 {
+					lines = append(lines, prefix+name+" "+strings.Join(entries, " ")+"\n")
+				}
+			}
+		}
 	}
 	slices.Sort(lines)
 	packed := gzip.NewWriter(out)
-	_, err := io.WriteString(packed, strings.Join(lines, ""))
+	_, err = io.WriteString(packed, strings.Join(lines, ""))
 	return errors.Join(err, packed.Close())
 }
 
-func (s schemas) lines(prefix string) []string {
-	var lines []string
-	for name, schema := range s {
-		if outline := append(schema.Block.outline(0), validated[prefix+name]...); len(outline) > 0 {
-			lines = append(lines, prefix+name+" "+strings.Join(outline, " ")+"\n")
-		}
-	}
-	return lines
-}
-
-func (b block) outline(depth int) []string {
+func outline(schema *plugin.Block, depth int) []string {
 	// The WAF resources nest statements in statements, in more combinations than all other resources have blocks.
 	const maxDepth = 8
 	if depth == maxDepth {
 		return nil
 	}
 	var entries []string
-	for _, name := range slices.Sorted(maps.Keys(b.Nested)) {
-		nested := b.Nested[name]
-		entry, inner := strings.Repeat(".", depth)+name, nested.Block.outline(depth+1)
-		if nested.MaxItems == 1 || nested.Mode == "single" || nested.Mode == "group" {
+	for _, name := range schema.Names(func(a plugin.Attribute) bool { return a.IsBlock }) {
+		block := schema.Attributes[name]
+		entry, inner := strings.Repeat(".", depth)+name, outline(block.Nested, depth+1)
+		if block.AtMostOne {
 			entries = append(entries, entry)
 		} else if len(inner) > 0 {
 			entries = append(entries, entry+"*")

@@ -1,51 +1,65 @@
-// Command grantgen lists the IAM families in the Google provider's schema. It is no public API.
-//
-//	terraform providers schema -json | go run ./checks/provider/grantgen > checks/provider/grant_google_families.go
+// Command grantgen lists the IAM families in the Google provider's schema. See ../README.md.
 package main
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	tfjson "github.com/hashicorp/terraform-json"
+	"steadyplan/tools/internal/plugin"
 )
 
-type attributes = map[string]*tfjson.SchemaAttribute
+type attributes = map[string]plugin.Attribute
 
 func main() {
-	if err := generate(os.Stdin, os.Stdout); err != nil {
-		fmt.Fprintln(os.Stderr, "grantgen:", err)
-		os.Exit(1)
+	log.SetFlags(0)
+	if err := run(os.Args[1:], os.Stdout); err != nil {
+		log.Fatal(err)
 	}
 }
 
-func generate(schema io.Reader, out io.Writer) error {
-	var schemas tfjson.ProviderSchemas
-	if err := json.NewDecoder(schema).Decode(&schemas); err != nil {
-		return fmt.Errorf("read the schema: %w", err)
+func run(args []string, out io.Writer) error {
+	programs, err := plugin.Programs(args)
+	if err != nil {
+		return err
 	}
+	google := slices.IndexFunc(programs, func(program string) bool {
+		return strings.HasPrefix(filepath.Base(program), "terraform-provider-google")
+	})
+	if google < 0 {
+		return errors.New("none of the programs is terraform-provider-google")
+	}
+	schemas, err := plugin.ReadSchemas(context.Background(), programs[google])
+	if err != nil {
+		return err
+	}
+	return generate(schemas.Resources, out)
+}
+
+func generate(resources plugin.Types, out io.Writer) error {
 	types := map[string]attributes{}
 	var families []string
-	for _, provider := range schemas.Schemas {
-		for resourceType, schema := range provider.ResourceSchemas {
-			name, google := strings.CutPrefix(resourceType, "google_")
-			if !google || schema.Block == nil || types[name] != nil {
-				continue
-			}
-			types[name] = schema.Block.Attributes
-			if family, ok := strings.CutSuffix(name, "_iam_member"); ok {
-				families = append(families, family)
-			}
+	for resourceType := range resources {
+		schema, err := resources.Block(resourceType)
+		if err != nil {
+			return err
+		}
+		maps.DeleteFunc(schema.Attributes, func(_ string, a plugin.Attribute) bool { return a.IsBlock })
+		name := strings.TrimPrefix(resourceType, "google_")
+		types[name] = schema.Attributes
+		if family, ok := strings.CutSuffix(name, "_iam_member"); ok {
+			families = append(families, family)
 		}
 	}
 	if len(families) == 0 {
-		return errors.New("the schema has no google_*_iam_member type; run it in a folder that requires the Google provider")
+		return errors.New("the provider has no google_*_iam_member type")
 	}
 	slices.Sort(families)
 
@@ -93,11 +107,11 @@ func targetArgument(family string, arguments []string, grant attributes) string 
 func nameOn(target attributes, family, argument string) string {
 	candidates := []string{argument, argument + "_id", "name", lastWord(family) + "_id"}
 	for _, name := range candidates {
-		if attribute := target[name]; attribute != nil && (attribute.Required || attribute.Optional) {
+		if target[name].Settable() {
 			return name
 		}
 	}
-	if target["name"] != nil {
+	if _, ok := target["name"]; ok {
 		return "name"
 	}
 	return ""

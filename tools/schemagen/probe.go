@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"steadyplan/tools/internal/plugin"
 )
 
 // edits are the changes tried. Unknown values get past checks on a value's form, and known ones past code that
@@ -14,21 +16,20 @@ import (
 var edits = []struct{ from, to filling }{{hollow, unknown}, {first, second}}
 
 // probe returns the paths that force a replacement, and the attributes whose every change the provider refused.
-func probe(provider *plugin, name string, schema *block) (forcing, unprobed []string, err error) {
-	settable := schema.names(func(a attribute) bool { return a.settable() && !a.writeOnly })
+func probe(provider *planner, name string, schema *plugin.Block) (forcing, unprobed []string, err error) {
+	settable := names(schema, func(a plugin.Attribute) bool { return a.Settable() && !a.WriteOnly })
 	unprobed = slices.Clone(settable)
 	for _, edit := range edits {
 		// All attributes are changed at once, and a group that is refused is halved.
 		for groups := [][]string{settable}; len(groups) > 0 && len(settable) > 0; groups = groups[1:] {
 			group := groups[0]
 			paths, err := provider.replacing(name, schema, only(schema, group, edit.from), only(schema, group, edit.to))
-			if errors.Is(err, errRefused) {
+			if errors.Is(err, plugin.ErrRefused) {
 				groups = append(groups, halves(group)...)
 				continue
 			}
 			if err != nil {
 				log.Printf("%s: restarting the provider: %v", name, err)
-				provider.stop()
 				if err := provider.start(); err != nil {
 					return nil, nil, err
 				}
@@ -57,8 +58,8 @@ func halves(group []string) [][]string {
 }
 
 // afterCrash returns what is worth another try, since restarts are slow: the scalars, without the blocks that upset most providers.
-func afterCrash(schema *block, group []string) [][]string {
-	scalars := slices.DeleteFunc(slices.Clone(group), func(name string) bool { return !schema.attributes[name].kind.IsPrimitiveType() })
+func afterCrash(schema *plugin.Block, group []string) [][]string {
+	scalars := slices.DeleteFunc(slices.Clone(group), func(name string) bool { return !schema.Attributes[name].Type.IsPrimitiveType() })
 	if len(scalars) == 0 || len(scalars) == len(group) {
 		return nil
 	}
@@ -66,10 +67,10 @@ func afterCrash(schema *block, group []string) [][]string {
 }
 
 // only makes an object in which just some attributes are set.
-func only(schema *block, group []string, fill filling) cty.Value {
-	values := schema.sample(absent, 0).AsValueMap()
+func only(schema *plugin.Block, group []string, fill filling) cty.Value {
+	values := sampleBlock(schema, absent, 0).AsValueMap()
 	for _, name := range group {
-		values[name] = schema.attributes[name].sample(name, fill, 0)
+		values[name] = sample(schema.Attributes[name], name, fill, 0)
 	}
 	return cty.ObjectVal(values)
 }

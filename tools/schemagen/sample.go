@@ -2,6 +2,8 @@ package main
 
 import (
 	"github.com/zclconf/go-cty/cty"
+
+	"steadyplan/tools/internal/plugin"
 )
 
 // filling says what a made-up object's attributes hold.
@@ -25,29 +27,29 @@ var choices = map[string][2]string{
 	"zone":   {"us-east1-a", "us-west2-b"},
 }
 
-func (b *block) sample(fill filling, depth int) cty.Value {
+func sampleBlock(b *plugin.Block, fill filling, depth int) cty.Value {
 	values := map[string]cty.Value{}
-	for name, a := range b.attributes {
-		values[name] = a.sample(name, fill, depth)
+	for name, a := range b.Attributes {
+		values[name] = sample(a, name, fill, depth)
 	}
 	return cty.ObjectVal(values)
 }
 
-func (a attribute) sample(name string, fill filling, depth int) cty.Value {
-	if name == "timeouts" || name == "id" && depth == 0 || !a.settable() || a.writeOnly {
+func sample(a plugin.Attribute, name string, fill filling, depth int) cty.Value {
+	if name == "timeouts" || name == "id" && depth == 0 || !a.Settable() || a.WriteOnly {
 		fill = absent
 	}
 	switch {
-	case a.nested != nil && (fill == absent || depth == maxDepth):
-		return collect(a.kind)
-	case a.nested != nil:
-		return collect(a.kind, a.nested.sample(fill, depth+1))
+	case a.Nested != nil && (fill == absent || depth == maxDepth):
+		return collect(a.Type)
+	case a.Nested != nil:
+		return collect(a.Type, sampleBlock(a.Nested, fill, depth+1))
 	case fill == absent || fill == hollow:
-		return cty.NullVal(a.kind)
+		return cty.NullVal(a.Type)
 	case fill == unknown:
-		return cty.UnknownVal(a.kind)
+		return cty.UnknownVal(a.Type)
 	default:
-		return concrete(name, a.kind, int(fill-first))
+		return concrete(name, a.Type, int(fill-first))
 	}
 }
 
