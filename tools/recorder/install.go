@@ -1,12 +1,13 @@
 package main
 
 import (
+	"context"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 )
-
-var tools = []string{"terraform=1.15.5", "opentofu=1.11.5"}
 
 type provider struct {
 	namespace, name, version string
@@ -29,64 +30,61 @@ var providers = []provider{
 	{"hashicorp", "tls", "4.3.0", false},
 }
 
-func cacheFolder() (string, error) {
-	if home := os.Getenv("RECORDER_HOME"); home != "" {
-		return filepath.Abs(home)
+func packages() []string {
+	all := []string{"terraform=1.15.5", "opentofu=1.11.5", "terragrunt=1.0.6"}
+	for _, p := range providers {
+		all = append(all, "terraform-provider-"+p.name+"="+p.version)
 	}
-	cache, err := os.UserCacheDir()
-	return filepath.Join(cache, "steadyplan-recorder"), err
+	return all
 }
 
-// install fetches the tools and lays out a provider mirror, once. The CLI config is written last, to mark it done.
-func install(home string) error {
-	settings := filepath.Join(home, "terraformrc")
-	if _, err := os.Stat(settings); err == nil {
+// toolsFolder is named after the versions, so that a change of one installs afresh.
+func toolsFolder() (string, error) {
+	home := os.Getenv("RECORDER_HOME")
+	if home == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return "", err
+		}
+		home = filepath.Join(cache, "steadyplan-recorder")
+	}
+	versions := sha256.Sum256(fmt.Append(nil, packages()))
+	return filepath.Abs(filepath.Join(home, fmt.Sprintf("tools-%x", versions[:6])))
+}
+
+const installedFile = ".installed"
+
+// install fetches the tools, once.
+func install(ctx context.Context, tools string) error {
+	if err := os.MkdirAll(filepath.Dir(tools), 0o755); err != nil {
+		return err
+	}
+	lock, err := os.Create(tools + ".lock")
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return err
+	}
+	if exists(filepath.Join(tools, installedFile)) {
 		return nil
 	}
-	create := append([]string{"create", "-qy", "-p", filepath.Join(home, "env"), "-c", "conda-forge"}, tools...)
-	for _, p := range providers {
-		create = append(create, "terraform-provider-"+p.name+"="+p.version)
+	if err := os.RemoveAll(tools); err != nil { // What an install that was cut short left.
+		return err
 	}
-	shim := filepath.Join(home, "shim")
-	for _, step := range [][]string{append([]string{"micromamba"}, create...), {"go", "build", "-o", shim, "steadyplan/recorder/shim"}} {
-		command := attached(step[0], step[1:]...)
-		command.Stdout = os.Stderr
-		if err := command.Run(); err != nil {
-			return fmt.Errorf("%s: %w", step[0], err)
-		}
+	create := command(ctx, "micromamba", append([]string{"create", "-qy", "-p", tools, "-c", "conda-forge"}, packages()...)...)
+	create.Stdout, create.Stderr = os.Stderr, os.Stderr
+	if err := create.Run(); err != nil {
+		return fmt.Errorf("micromamba: %w", err)
 	}
-	for _, p := range providers {
-		if err := mirror(home, shim, p); err != nil {
-			return err
-		}
-	}
-	text := fmt.Sprintf("disable_checkpoint = true\nprovider_installation {\n  filesystem_mirror { path = %q }\n}\n", filepath.Join(home, "mirror"))
-	return os.WriteFile(settings, []byte(text), 0o644)
+	return os.WriteFile(filepath.Join(tools, installedFile), nil, 0o644)
 }
 
-func mirror(home, shim string, p provider) error {
-	found, _ := filepath.Glob(filepath.Join(home, "env", "plugins", "*", "*", p.name, p.version, "*", "terraform-provider-*"))
+func (p provider) program(tools string) (string, error) {
+	found, _ := filepath.Glob(filepath.Join(tools, "plugins", "*", "*", p.name, p.version, "*", "terraform-provider-*"))
 	if len(found) == 0 {
-		return fmt.Errorf("the package of the %s provider holds no program", p.name)
+		return "", fmt.Errorf("the %s provider is missing; delete %s to install it again", p.name, tools)
 	}
-	program, platform := found[0], filepath.Base(filepath.Dir(found[0]))
-	served := program
-	if p.cloud {
-		served = shim
-	}
-	links := map[string]string{filepath.Join(home, "real", filepath.Base(program)): program}
-	for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
-		links[filepath.Join(home, "mirror", registry, p.namespace, p.name, p.version, platform, filepath.Base(program))] = served
-	}
-	for name, target := range links {
-		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-			return err
-		}
-		_ = os.Remove(name) // It is there only after an install that was cut short.
-		// A hard link, because the shim learns from its own name which provider to start.
-		if err := os.Link(target, name); err != nil {
-			return err
-		}
-	}
-	return nil
+	return found[0], nil
 }

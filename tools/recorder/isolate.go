@@ -1,84 +1,57 @@
 package main
 
 import (
-	_ "embed"
-	"encoding/base64"
+	"context"
 	"fmt"
-	"io"
-	"net/http"
-	"net/http/httptest"
+	"net"
 	"os"
-	"path/filepath"
-	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
-//go:embed answers.json
-var commonAnswers []byte
+const isolatedVariable = "RECORDER_ISOLATED"
 
-const (
-	insideVariable = "RECORDER_ISOLATED"
-	subscription   = "00000000-0000-4000-8000-000000000001"
-	tenant         = "00000000-0000-4000-8000-000000000002"
-	principal      = "00000000-0000-4000-8000-000000000003"
-)
-
-func isolated() bool { return os.Getenv(insideVariable) != "" }
-
-// runIsolated runs this program again in a network namespace that has only loopback, so that no provider reaches a cloud.
-func runIsolated(args []string) error {
+// runIsolated runs this program again in a network namespace of its own, so that no provider reaches a cloud.
+func runIsolated(ctx context.Context, args []string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	flags := []string{"--net"}
+	again := attached(ctx, self, args...)
+	again.Env = append(os.Environ(), isolatedVariable+"=1")
+	again.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
 	if os.Geteuid() != 0 {
-		flags = append(flags, "--map-root-user")
+		again.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER
+		again.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
+		again.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
 	}
-	command := attached("unshare", append(append(flags, self), args...)...)
-	command.Env = append(os.Environ(), insideVariable+"=1")
-	return command.Run()
+	if err := again.Start(); err != nil {
+		return fmt.Errorf("make a network namespace, which needs root or user namespaces: %w", err)
+	}
+	return again.Wait()
 }
 
-// pretendCloud points every provider at the shim, and at a server that only tells it who it is.
-func pretendCloud(home string) error {
-	if err := attached("ip", "link", "set", "lo", "up").Run(); err != nil {
-		return fmt.Errorf("bring up loopback: %w", err)
+// onlyLoopback brings up loopback, and fails if there is any other way out.
+func onlyLoopback() error {
+	interfaces, err := net.Interfaces()
+	if err != nil {
+		return err
 	}
-	url := httptest.NewServer(http.HandlerFunc(identity)).URL
-	for name, value := range map[string]string{
-		"PATH":               filepath.Join(home, "env", "bin") + ":" + os.Getenv("PATH"),
-		"TF_CLI_CONFIG_FILE": filepath.Join(home, "terraformrc"), "TF_IN_AUTOMATION": "1", "TF_DISABLE_PLUGIN_TLS": "1",
-		"RECORDER_PROVIDERS": filepath.Join(home, "real"), "RECORDER_ANSWERS": string(commonAnswers),
-
-		"HTTPS_PROXY": url, "https_proxy": url, "HTTP_PROXY": url, "http_proxy": url, "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1",
-
-		"GOOGLE_OAUTH_ACCESS_TOKEN": "offline", "GOOGLE_PROJECT": "demo",
-
-		"AWS_ACCESS_KEY_ID": "offline", "AWS_SECRET_ACCESS_KEY": "offline", "AWS_REGION": "us-east-1", "AWS_ENDPOINT_URL": url,
-		"AWS_EC2_METADATA_DISABLED": "true", "AWS_MAX_ATTEMPTS": "1",
-
-		"ARM_USE_MSI": "true", "ARM_USE_CLI": "false", "ARM_MSI_ENDPOINT": url + "/msi", "ARM_SUBSCRIPTION_ID": subscription,
-		"ARM_TENANT_ID": tenant, "ARM_RESOURCE_PROVIDER_REGISTRATIONS": "none", "ARM_PROVIDER_ENHANCED_VALIDATION": "false",
-	} {
-		if err := os.Setenv(name, value); err != nil {
-			return err
+	for _, other := range interfaces {
+		if other.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp {
+			return fmt.Errorf("$%s is set, but the network interface %s is up", isolatedVariable, other.Name)
 		}
 	}
-	return nil
-}
-
-// identity refuses all else at once, so that providers do not retry.
-func identity(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
-	switch {
-	case r.Method == http.MethodGet && strings.HasPrefix(r.URL.Path, "/msi"):
-		claims := fmt.Appendf(nil, `{"oid":%q,"tid":%q,"appid":%[1]q}`, principal, tenant)
-		fmt.Fprintf(w, `{"access_token":"e30.%s.x","expires_in":"86400","expires_on":"4102444800","token_type":"Bearer"}`,
-			base64.RawURLEncoding.EncodeToString(claims))
-	case strings.Contains(string(body), "GetCallerIdentity"):
-		fmt.Fprint(w, "<GetCallerIdentityResponse><GetCallerIdentityResult><Arn>arn:aws:iam::123456789012:user/ci</Arn>"+
-			"<UserId>CI</UserId><Account>123456789012</Account></GetCallerIdentityResult></GetCallerIdentityResponse>")
-	default:
-		w.WriteHeader(http.StatusForbidden)
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
+	if err != nil {
+		return err
 	}
+	defer unix.Close(socket)
+	request, err := unix.NewIfreq("lo")
+	if err != nil {
+		return err
+	}
+	request.SetUint16(unix.IFF_UP)
+	return os.NewSyscallError("bring up loopback", unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request))
 }

@@ -1,17 +1,30 @@
-// Command recorder records test cases with real Terraform and real providers, and no cloud. See README.md.
+// Command recorder records test cases with real Terraform and real providers, and no cloud,
+// and lets Terraform judge steadyplan's fixes of them. See ../README.md.
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/pflag"
 )
 
 const usage = `usage:
-  recorder record CASE             apply base/, plan head/, write terraform.tfstate and plan.json (or plan.log)
-  recorder replan CASE DIR [OUT]   plan DIR, a changed copy of head/, on the case's state; print the actions
-  recorder run COMMAND...          run a command, such as terraform providers schema -json, with the offline providers`
+  recorder record CASE...          apply base/, plan head/, write the states and the plans
+  recorder replan CASE DIR [OUT]   plan DIR, a changed copy of head/, on the state of CASE or CASE/peers/NAME
+  recorder prove BINARY FOLDER...  fix each case with BINARY, a built steadyplan, and plan it again
+      --pack                       as the bot sees it: packed plans, and a checkout without .terraform
+      --jobs N                     how many cases at once (default 2)
+  recorder run COMMAND...          run any command with the offline providers`
+
+// A task is a command whose arguments have been read. It runs without a network.
+type task func(context.Context, *sandbox) error
 
 func main() {
 	err := run(os.Args[1:])
@@ -25,40 +38,78 @@ func main() {
 }
 
 func run(args []string) error {
-	leastArguments := map[string]int{"record": 2, "replan": 3, "run": 2}
-	if len(args) == 0 || leastArguments[args[0]] == 0 || len(args) < leastArguments[args[0]] {
-		return errors.New(usage)
+	if len(args) == 2 && args[0] == shimCommand {
+		return serveShim(args[1])
 	}
-	home, err := cacheFolder()
+	do, err := parse(args)
 	if err != nil {
 		return err
 	}
-	if !isolated() {
-		if err := install(home); err != nil {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	tools, err := toolsFolder()
+	if err != nil {
+		return err
+	}
+	if os.Getenv(isolatedVariable) == "" {
+		if err := install(ctx, tools); err != nil {
 			return fmt.Errorf("install the tools: %w", err)
 		}
-		return runIsolated(args)
+		return runIsolated(ctx, args)
 	}
-	if err := pretendCloud(home); err != nil {
-		return err
-	}
-	scratch, err := os.MkdirTemp("", "recorder-")
+	box, err := openSandbox(tools)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
-	switch args[0] {
-	case "record":
-		return record(args[1], scratch)
-	case "replan":
-		return replan(args[1], args[2], append(args, "")[3], scratch)
-	default:
-		return attached(args[1], args[2:]...).Run()
-	}
+	defer box.close()
+	return do(ctx, box)
 }
 
-func attached(program string, args ...string) *exec.Cmd {
-	command := exec.Command(program, args...)
-	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
-	return command
+func parse(args []string) (task, error) {
+	if len(args) < 2 {
+		return nil, errors.New(usage)
+	}
+	switch verb, args := args[0], args[1:]; {
+	case verb == "record":
+		return func(ctx context.Context, box *sandbox) error { return recordAll(ctx, box, args) }, nil
+	case verb == "replan" && (len(args) == 2 || len(args) == 3):
+		out := append(args, "")[2]
+		return func(ctx context.Context, box *sandbox) error { return replan(ctx, box, args[0], args[1], out) }, nil
+	case verb == "prove":
+		return parseProve(args)
+	case verb == "run":
+		return func(ctx context.Context, box *sandbox) error { return box.runAttached(ctx, args) }, nil
+	}
+	return nil, errors.New(usage)
+}
+
+func parseProve(args []string) (task, error) {
+	flags := pflag.NewFlagSet("prove", pflag.ContinueOnError)
+	flags.Usage = func() {}
+	pack, jobs := flags.Bool("pack", false, ""), flags.Int("jobs", 2, "")
+	if err := flags.Parse(args); err != nil || flags.NArg() < 2 || *jobs < 1 {
+		return nil, errors.Join(err, errors.New(usage))
+	}
+	binary, err := exec.LookPath(flags.Arg(0))
+	if err != nil {
+		return nil, err
+	}
+	folders, err := findCases(flags.Args()[1:])
+	return func(ctx context.Context, box *sandbox) error {
+		return prover{box: box, binary: binary, pack: *pack}.proveAll(ctx, folders, *jobs)
+	}, err
+}
+
+// command is asked to end when the context does, so that it can stop its own children, and is killed only later.
+func command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	c := exec.CommandContext(ctx, program, args...)
+	c.Cancel = func() error { return c.Process.Signal(os.Interrupt) }
+	c.WaitDelay = 15 * time.Second
+	return c
+}
+
+func attached(ctx context.Context, program string, args ...string) *exec.Cmd {
+	c := command(ctx, program, args...)
+	c.Stdin, c.Stdout, c.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return c
 }

@@ -1,98 +1,148 @@
 package main
 
 import (
-	"encoding/json"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
-func record(folder, scratch string) error {
-	for _, stale := range []string{stateFile, "plan.json", "plan.log"} {
-		if err := os.RemoveAll(filepath.Join(folder, stale)); err != nil {
+func recordAll(ctx context.Context, box *sandbox, folders []string) error {
+	for _, folder := range folders {
+		if err := record(ctx, box, folder); err != nil {
+			return fmt.Errorf("%s: %w", folder, err)
+		}
+	}
+	return nil
+}
+
+// record works on a copy, so that a failure leaves the old recording whole.
+func record(ctx context.Context, box *sandbox, folder string) error {
+	c, err := loadCase(folder)
+	if err != nil {
+		return err
+	}
+	draft := *c
+	if draft.dir, err = os.MkdirTemp(box.scratch, ""); err != nil {
+		return err
+	}
+	if err := copyTree(c.dir, draft.dir); err != nil {
+		return err
+	}
+	if err := replaceRecording(&draft, nil); err != nil {
+		return err
+	}
+	recording := tree{}
+	// All states come first, since a plan may import from any of them.
+	for _, spec := range c.plans {
+		if !exists(c.path("base", spec.Root)) {
+			continue
+		}
+		if recording[filepath.Join(spec.folder, stateFile)], err = applyBase(ctx, box, &draft, spec); err != nil {
+			return err
+		}
+		if err := recording.write(draft.dir); err != nil {
 			return err
 		}
 	}
-	if _, err := os.Stat(filepath.Join(folder, "base")); err == nil {
-		if err := applyBase(folder, scratch); err != nil {
+	for _, spec := range c.plans {
+		fmt.Printf("== %s\n", c.path(spec.folder))
+		if err := planHead(ctx, box, &draft, spec, recording); err != nil {
 			return err
 		}
 	}
-	head, err := openWorkspace(folder, filepath.Join(folder, "head"), scratch)
-	if err != nil {
-		return err
-	}
-	output, err := head.plan(head.KeepErroredPlan)
-	if err != nil {
-		fmt.Println("The plan failed; see plan.log.")
-		return os.WriteFile(filepath.Join(folder, "plan.log"), output, 0o644)
-	}
-	return publish(output, filepath.Join(folder, "plan.json"))
+	return replaceRecording(c, recording)
 }
 
-func applyBase(folder, scratch string) error {
-	base, err := openWorkspace(folder, filepath.Join(folder, "base"), scratch)
-	if err != nil {
-		return err
+func replaceRecording(c *testCase, recording tree) error {
+	stale := []string{c.path("downloaded")}
+	for _, spec := range c.plans {
+		stale = append(stale, c.path(spec.folder, stateFile), c.path(spec.folder, planFile), c.path(spec.folder, logFile))
 	}
-	flags := slices.DeleteFunc(slices.Clone(base.PlanArgs), func(arg string) bool { return !strings.HasPrefix(arg, "-var") })
-	flags = append(flags, "-no-color", "-input=false")
-	if _, err := base.run(append([]string{"apply", "-auto-approve"}, flags...)...); err != nil {
-		return err
-	}
-	if _, err := base.run(append([]string{"plan", "-detailed-exitcode"}, flags...)...); err != nil && !base.BaseNeverSettles {
-		return fmt.Errorf("base/ does not plan clean after its apply: %w", err)
-	}
-	for _, address := range base.Taint {
-		if _, err := base.run("taint", address); err != nil {
+	for _, name := range stale {
+		if err := os.RemoveAll(name); err != nil {
 			return err
 		}
 	}
-	return copyFile(filepath.Join(base.dir, stateFile), filepath.Join(folder, stateFile))
+	return recording.write(c.dir)
 }
 
-func replan(folder, source, out, scratch string) error {
-	changed, err := openWorkspace(folder, source, scratch)
+func applyBase(ctx context.Context, box *sandbox, c *testCase, spec *planSpec) ([]byte, error) {
+	base, err := box.openWorkspace(ctx, c, spec, c.path("base"))
+	if err != nil {
+		return nil, err
+	}
+	defer base.close()
+	return base.apply(ctx)
+}
+
+// planHead adds a plan or its log to the recording, and the modules that the case's own plan downloaded.
+func planHead(ctx context.Context, box *sandbox, c *testCase, spec *planSpec, recording tree) error {
+	head, err := box.openWorkspace(ctx, c, spec, c.path("head"))
 	if err != nil {
 		return err
 	}
-	output, err := changed.plan(false)
+	defer head.close()
+	result, err := head.plan(ctx, c)
 	if err != nil {
 		return err
 	}
-	return publish(output, out)
-}
-
-// publish prints a plan's actions and totals, and writes it to the file if one is named.
-func publish(plan []byte, file string) error {
-	var decoded struct {
-		Changes []struct {
-			Address  string `json:"address"`
-			Previous string `json:"previous_address"`
-			Change   struct {
-				Actions []string `json:"actions"`
-			} `json:"change"`
-		} `json:"resource_changes"`
-	}
-	if err := json.Unmarshal(plan, &decoded); err != nil {
-		return err
-	}
-	totals := map[string]int{}
-	for _, change := range decoded.Changes {
-		for _, action := range change.Change.Actions {
-			totals[action]++
+	if spec == c.own() && exists(c.path("registry")) {
+		modules, err := head.downloads()
+		if err != nil {
+			return err
 		}
-		if actions := strings.Join(change.Change.Actions, ","); change.Previous != "" {
-			fmt.Printf("%-14s %s (moved from %s)\n", actions, change.Address, change.Previous)
-		} else if actions != "no-op" {
-			fmt.Printf("%-14s %s\n", actions, change.Address)
+		for name, data := range modules {
+			recording[filepath.Join("downloaded", name)] = data
 		}
 	}
-	fmt.Printf("%d to create, %d to update, %d to delete\n", totals["create"], totals["update"], totals["delete"])
-	if file == "" {
+	if result.log != nil {
+		fmt.Println("The plan failed:", errorsIn(result.log))
+	}
+	if result.json == nil {
+		recording[filepath.Join(spec.folder, logFile)] = result.log
 		return nil
 	}
-	return os.WriteFile(file, plan, 0o644)
+	recording[filepath.Join(spec.folder, planFile)] = result.json
+	return printChanges(result.json)
+}
+
+// replan plans a changed copy of head/ as the case or the peer in a folder was, and writes the plan to out if that is set.
+func replan(ctx context.Context, box *sandbox, folder, source, out string) error {
+	dir, peer := folder, "."
+	if exists(filepath.Join(folder, "peer.json")) {
+		whole, err := filepath.Abs(folder)
+		if err != nil {
+			return err
+		}
+		dir, peer = filepath.Join(whole, "..", ".."), filepath.Join("peers", filepath.Base(whole))
+	}
+	c, err := loadCase(dir)
+	if err != nil {
+		return err
+	}
+	which := slices.IndexFunc(c.plans, func(spec *planSpec) bool { return spec.folder == peer })
+	if which < 0 {
+		return fmt.Errorf("%s is not in the peers/ of a case", folder)
+	}
+	result, err := box.planCopy(ctx, c, c.plans[which], source)
+	if err != nil {
+		return err
+	}
+	if result.log != nil {
+		return fmt.Errorf("the plan failed: %s", errorsIn(result.log))
+	}
+	if err := printChanges(result.json); err != nil || out == "" {
+		return err
+	}
+	return os.WriteFile(out, result.json, 0o644)
+}
+
+func printChanges(plan []byte) error {
+	planned, err := readChanges(plan)
+	if err == nil {
+		fmt.Println(planned)
+	}
+	return err
 }

@@ -2,108 +2,154 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 )
 
-const stateFile = "terraform.tfstate"
-
-// answers are templates by resource type and attribute, for the values that a plan leaves unknown.
-type answers map[string]map[string]string
-
-// recipe is the part of case.json that says how to record.
-type recipe struct {
-	Root             string   `json:"root"`
-	Tool             string   `json:"tool"`
-	PlanArgs         []string `json:"plan_args"`
-	Taint            []string `json:"taint"`
-	Cloud            answers  `json:"cloud"`
-	KeepErroredPlan  bool     `json:"keep_errored_plan"`
-	BaseNeverSettles bool     `json:"base_never_settles"`
-}
-
-// workspace is a scratch copy of one side of a case.
+// workspace is a scratch copy of one side of a case, set up for one of its plans.
 type workspace struct {
-	recipe
-	dir string
-	env []string
+	*environment
+	spec *planSpec
+	// The state is outside the copy and given by flag, so that neither a local backend nor Terragrunt's cache moves it.
+	root, state string
 }
 
-// openWorkspace copies the source, gives it the case's state if there is one, and initialises it.
-func openWorkspace(folder, source, scratch string) (*workspace, error) {
-	w := &workspace{recipe: recipe{Root: ".", Tool: "terraform"}}
-	data, err := os.ReadFile(filepath.Join(folder, "case.json"))
+// openWorkspace copies the source and initialises it. It has no state yet.
+func (s *sandbox) openWorkspace(ctx context.Context, c *testCase, spec *planSpec, source string) (*workspace, error) {
+	objects, err := c.objects()
 	if err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(data, &w.recipe); err != nil {
-		return nil, fmt.Errorf("case.json: %w", err)
-	}
-	all, err := withCommonAnswers(w.Cloud)
+	e, err := s.newEnvironment(c.path("registry"), spec.Cloud, objects)
 	if err != nil {
 		return nil, err
 	}
-	top, err := os.MkdirTemp(scratch, "")
-	if err != nil {
+	repo := filepath.Join(e.dir, "repo")
+	w := &workspace{environment: e, spec: spec, root: filepath.Join(repo, spec.Root), state: filepath.Join(e.dir, stateFile)}
+	if err := copyTree(source, repo); err != nil {
+		w.close()
 		return nil, err
 	}
-	if err := os.CopyFS(top, os.DirFS(source)); err != nil {
+	// A broken configuration fails again in the plan, which reports it.
+	if _, err := w.run(ctx, "init", "-no-color", "-input=false"); err != nil && !refused(err) {
+		w.close()
 		return nil, err
 	}
-	w.dir, w.env = filepath.Join(top, w.Root), append(os.Environ(), "RECORDER_ANSWERS="+string(all))
-	if err := copyFile(filepath.Join(folder, stateFile), filepath.Join(w.dir, stateFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	_, _ = w.run("init", "-no-color") // A broken configuration fails again in the plan, which reports it.
 	return w, nil
 }
 
-func withCommonAnswers(own answers) ([]byte, error) {
-	var all answers
-	if err := json.Unmarshal(commonAnswers, &all); err != nil {
-		return nil, fmt.Errorf("answers.json: %w", err)
-	}
-	for pattern, templates := range own {
-		if all[pattern] == nil {
-			all[pattern] = map[string]string{}
-		}
-		maps.Copy(all[pattern], templates)
-	}
-	return json.Marshal(all)
+// refused tells a program's own "no" from a failure to run it.
+func refused(err error) bool {
+	var exit *exec.ExitError
+	return errors.As(err, &exit) && exit.Exited()
 }
 
-// run returns the tool's standard output, with its standard error added when it fails.
-func (w *workspace) run(args ...string) ([]byte, error) {
+// output runs a program with a time limit. If it fails, its standard error is added to what it printed.
+func output(ctx context.Context, dir string, variables []string, program string, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	defer cancel()
 	var complaints bytes.Buffer
-	command := exec.Command(w.Tool, args...)
-	command.Dir, command.Env, command.Stderr = w.dir, w.env, &complaints
-	out, err := command.Output()
+	c := command(ctx, program, args...)
+	c.Dir, c.Env, c.Stderr = dir, variables, &complaints
+	out, err := c.Output()
+	if ctx.Err() != nil {
+		err = ctx.Err()
+	}
 	if err != nil {
 		out = append(out, complaints.Bytes()...)
-		return out, fmt.Errorf("%s %s: %w\n%s", w.Tool, args[0], err, out)
 	}
-	return out, nil
+	return out, err
 }
 
-// plan returns the plan's JSON, or on failure the log with the error.
-func (w *workspace) plan(keepErrored bool) ([]byte, error) {
-	log, err := w.run(append([]string{"plan", "-json", "-input=false", "-out=tfplan"}, w.PlanArgs...)...)
-	if _, missing := os.Stat(filepath.Join(w.dir, "tfplan")); err != nil && (!keepErrored || missing != nil) {
-		return log, err
+func (w *workspace) run(ctx context.Context, args ...string) ([]byte, error) {
+	verb := args[0]
+	if w.spec.Tool == "terragrunt" {
+		args = append([]string{"run", "--"}, args...)
 	}
-	return w.run("show", "-json", "tfplan")
-}
-
-func copyFile(from, to string) error {
-	data, err := os.ReadFile(from)
+	out, err := output(ctx, w.root, w.variables, w.spec.Tool, args...)
 	if err != nil {
-		return err
+		err = fmt.Errorf("%s %s: %w\n%s", w.spec.Tool, verb, err, out)
 	}
-	return os.WriteFile(to, data, 0o644)
+	return out, err
+}
+
+// apply creates the objects, and returns their state.
+func (w *workspace) apply(ctx context.Context) ([]byte, error) {
+	flags := append([]string{"-no-color", "-input=false", "-state=" + w.state}, w.spec.applyArgs()...)
+	if _, err := w.run(ctx, append([]string{"apply", "-auto-approve"}, flags...)...); err != nil {
+		return nil, err
+	}
+	if !w.spec.BaseNeverSettles {
+		if _, err := w.run(ctx, append([]string{"plan", "-detailed-exitcode"}, flags...)...); err != nil {
+			return nil, fmt.Errorf("base/ does not plan clean after its apply: %w", err)
+		}
+	}
+	for _, address := range w.spec.Taint {
+		if _, err := w.run(ctx, "taint", "-state="+w.state, address); err != nil {
+			return nil, err
+		}
+	}
+	return os.ReadFile(w.state)
+}
+
+// planResult is what planning gave. A plan that failed part of the way has both.
+type planResult struct {
+	json []byte
+	// log is set only if the plan failed.
+	log []byte
+}
+
+// plan plans on the recorded state, if there is one. A plan that fails is a result, not an error.
+func (w *workspace) plan(ctx context.Context, c *testCase) (result planResult, err error) {
+	if recorded := c.path(w.spec.folder, stateFile); exists(recorded) && !w.spec.StateLost {
+		state, err := os.ReadFile(recorded)
+		if err := errors.Join(err, os.WriteFile(w.state, state, 0o644)); err != nil {
+			return result, err
+		}
+	}
+	saved := filepath.Join(w.dir, "tfplan")
+	log, err := w.run(ctx, slices.Concat([]string{"plan", "-json", "-input=false", "-state=" + w.state, "-out=" + saved}, w.spec.PlanArgs)...)
+	if err != nil {
+		if !refused(err) {
+			return result, err
+		}
+		result.log = append([]byte{}, log...)
+		if !w.spec.KeepErroredPlan || !exists(saved) {
+			return result, nil
+		}
+	}
+	result.json, err = w.run(ctx, "show", "-json", saved)
+	return result, err
+}
+
+// downloads returns the root's .terraform/modules, which Terragrunt keeps somewhere in its cache.
+func (w *workspace) downloads() (modules tree, err error) {
+	err = filepath.WalkDir(w.root, func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(name, "/.terraform/modules") {
+			return err
+		}
+		if modules, err = readTree(os.DirFS(name), leftovers...); err != nil {
+			return err
+		}
+		return fs.SkipAll
+	})
+	return modules, err
+}
+
+// planCopy plans a changed copy of head/.
+func (s *sandbox) planCopy(ctx context.Context, c *testCase, spec *planSpec, source string) (planResult, error) {
+	w, err := s.openWorkspace(ctx, c, spec, source)
+	if err != nil {
+		return planResult{}, err
+	}
+	defer w.close()
+	return w.plan(ctx, c)
 }
