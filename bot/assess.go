@@ -36,6 +36,7 @@ type assessment struct {
 	changed []string
 	diff    suggest.Diff
 
+	settings  config.Config
 	artifacts []hub.Artifact
 	// emptyRun is set when a run has succeeded and lists no artifact.
 	emptyRun bool
@@ -52,6 +53,7 @@ func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error
 	if facts.Config, broken, err = t.readConfig(ctx, a.web.DefaultBranch); err != nil {
 		return err
 	}
+	a.settings = facts.Config
 	if broken != nil && !a.mendsConfig() {
 		facts.Report = &checks.Report{Problems: []finding.Text{finding.Textf(
 			"%s on the default branch is broken: %s. Mend it in a pull request that changes nothing else, then comment %s here.",
@@ -140,32 +142,4 @@ func (a *assessment) brokenConfig() error {
 		_, err = config.Parse(data)
 	}
 	return err
-}
-
-// withAcceptances returns a copy of the report in which what writers accepted is marked.
-func (t *task) withAcceptances(ctx context.Context, a *assessment, report *checks.Report, since time.Time) (*checks.Report, error) {
-	var pulls []int
-	var err error
-	switch {
-	case len(report.Findings) == 0:
-	case a.pull != nil:
-		pulls = []int{a.pull.Number}
-	default:
-		if pulls, err = t.groupMembers(ctx, a, since); err != nil {
-			return nil, err
-		}
-	}
-	var records []marker.Acceptance
-	for _, pull := range pulls {
-		comments, err := t.repo.Comments(ctx, pull)
-		if err != nil {
-			return nil, err
-		}
-		for _, comment := range comments {
-			if record := marker.ParseComment(comment.Body).Accepted; record != nil && comment.Ours && !t.repo.Edited(ctx, comment) {
-				records = append(records, *record)
-			}
-		}
-	}
-	return gate.Accept(report, records, a.pull == nil), nil
 }

@@ -2,7 +2,6 @@ package bot
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"steadyplan/bot/hub"
@@ -11,14 +10,20 @@ import (
 
 // writeReport keeps the one comment up to date. A pull request that never had a finding gets none.
 func (t *task) writeReport(ctx context.Context, a *assessment) error {
-	body := marker.Comment{Kind: marker.Report}.String() + a.markdown()
+	text, errorsShown := a.markdown(), a.errorsDigest()
 	return t.unlessRefused("the comment", t.clock.Retry(ctx, func() error {
 		comments, err := t.repo.Comments(ctx, a.pull.Number)
 		if err != nil {
 			return err
 		}
-		at := slices.IndexFunc(comments, func(c hub.Comment) bool { return c.Ours && marker.ParseComment(c.Body).Kind == marker.Report })
-		switch {
+		at, mark := findReport(comments)
+		if mark.Errors != errorsShown {
+			mark.Errors, mark.After = errorsShown, 0
+			for _, comment := range comments {
+				mark.After = max(mark.After, comment.ID)
+			}
+		}
+		switch body := mark.String() + text; {
 		case at < 0 && len(a.report.Findings) > 0:
 			return t.repo.PostComment(ctx, a.pull.Number, body)
 		case at >= 0 && !sameText(comments[at].Body, body):
@@ -27,6 +32,16 @@ func (t *task) writeReport(ctx context.Context, a *assessment) error {
 			return nil
 		}
 	}))
+}
+
+// findReport returns where the report is, or -1, and its mark.
+func findReport(comments []hub.Comment) (int, marker.Comment) {
+	for i, comment := range comments {
+		if mark := marker.ParseComment(comment.Body); comment.Ours && mark.Kind == marker.Report {
+			return i, mark
+		}
+	}
+	return -1, marker.Comment{Kind: marker.Report}
 }
 
 // unlessRefused lets the review go on when GitHub will not take a comment: the check says everything too.

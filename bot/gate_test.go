@@ -163,9 +163,11 @@ func TestFailedPlanBlocksAndCannotBeAccepted(t *testing.T) {
 	run := pull.StartRun(fakegithub.RunOptions{})
 	run.Upload("tfplan", c.Plan)
 	run.Complete("failure")
-	pull.Comment(fakegithub.Maintainer, "/accept "+w.findingID(pull)+" it is fine")
-	w.answer(pull, "A failed plan cannot be accepted")
-	w.expect(pull, "failure", "plan-failed")
+	for _, what := range []string{w.findingID(pull), "all"} {
+		pull.Comment(fakegithub.Maintainer, "/accept "+what+" it is fine")
+		w.answer(pull, "A failed plan cannot be accepted")
+		w.expect(pull, "failure", "plan-failed")
+	}
 }
 
 func TestRootsMustEachBringAPlanWhenTheirModuleChanges(t *testing.T) {

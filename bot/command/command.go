@@ -5,6 +5,7 @@ package command
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -27,10 +28,17 @@ const mostReasonRunes = 300
 // Command is one comment's request.
 type Command struct {
 	Verb Verb `json:"verb"`
-	// Finding and Reason belong to Accept. Each is empty when it is missing or malformed.
+	// The rest belongs to Accept, and is empty where it is missing or malformed. Finding has the IDs, between spaces.
 	Finding string `json:"finding,omitempty"`
+	All     bool   `json:"all,omitempty"`
 	Reason  string `json:"reason,omitempty"`
 }
+
+// IDs returns the findings that the command names.
+func (c Command) IDs() []string { return strings.Fields(c.Finding) }
+
+// punctuation is what people put around and between IDs.
+const punctuation = "`:,"
 
 var findingID = regexp.MustCompile(`^[0-9a-f]{16}$`)
 
@@ -59,19 +67,34 @@ func Parse(comment string) (Command, bool) {
 
 func parseAccept(words []string) Command {
 	accept := Command{Verb: Accept}
-	if len(words) == 0 {
+	var ids []string
+	if len(words) > 0 && strings.EqualFold(strings.Trim(words[0], punctuation), "all") {
+		accept.All, words = true, words[1:]
+	} else if ids, words = leadingIDs(words); len(ids) == 0 {
 		return accept
 	}
-	id := strings.ToLower(strings.Trim(words[0], "`:,"))
-	if !findingID.MatchString(id) {
-		return accept
-	}
-	reason := []rune(strings.Join(words[1:], " "))
+	reason := []rune(strings.Join(words, " "))
 	if len(reason) > mostReasonRunes {
 		reason = append(reason[:mostReasonRunes-1], '…')
 	}
-	accept.Finding, accept.Reason = id, string(reason)
+	accept.Finding, accept.Reason = strings.Join(ids, " "), string(reason)
 	return accept
+}
+
+// leadingIDs returns the distinct IDs that the words start with, and the words after them.
+func leadingIDs(words []string) (ids, rest []string) {
+	for i, word := range words {
+		parts := strings.FieldsFunc(strings.ToLower(word), func(r rune) bool { return strings.ContainsRune(punctuation, r) })
+		if len(parts) == 0 || slices.ContainsFunc(parts, func(part string) bool { return !findingID.MatchString(part) }) {
+			return ids, words[i:]
+		}
+		for _, id := range parts {
+			if !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids, nil
 }
 
 // resembles is strict, because other bots have commands such as /check and /retest.

@@ -7,29 +7,36 @@ import (
 	"unicode/utf8"
 )
 
-const id = "7f3a9c21d04be865"
+const id, other = "7f3a9c21d04be865", "0123456789abcdef"
 
 var comments = map[string]Command{
-	"/recheck":                                 {Verb: Recheck},
-	"\r\n  /ReCheck now\r\n":                   {Verb: Recheck},
-	"/accept " + id + " it is empty":           {Verb: Accept, Finding: id, Reason: "it is empty"},
-	"/accept `7F3A9C21D04BE865`: two\r\nlines": {Verb: Accept, Finding: id, Reason: "two lines"},
-	"/accept " + id + " \x1b[2Jgone":           {Verb: Accept, Finding: id, Reason: "[2Jgone"},
-	"/accept " + id:                            {Verb: Accept, Finding: id},
-	"/accept 7f3a9c21 too short":               {Verb: Accept},
-	"/accept":                                  {Verb: Accept},
-	"/acept " + id + " x":                      {Verb: Mistyped},
-	"/re-check":                                {Verb: Mistyped},
-	"":                                         {},
-	"/":                                        {},
-	"/check":                                   {},
-	"/retest":                                  {},
-	"/approve":                                 {},
-	"/reject":                                  {},
-	"please /recheck":                          {},
-	"> /recheck":                               {},
-	"    /recheck":                             {},
-	"```\n/recheck\n```":                       {},
+	"/recheck":                                         {Verb: Recheck},
+	"\r\n  /ReCheck now\r\n":                           {Verb: Recheck},
+	"/accept " + id + " it is empty":                   {Verb: Accept, Finding: id, Reason: "it is empty"},
+	"/accept `7F3A9C21D04BE865`: two\r\nlines":         {Verb: Accept, Finding: id, Reason: "two lines"},
+	"/accept " + id + " \x1b[2Jgone":                   {Verb: Accept, Finding: id, Reason: "[2Jgone"},
+	"/accept " + id:                                    {Verb: Accept, Finding: id},
+	"/accept 7f3a9c21 too short":                       {Verb: Accept},
+	"/accept " + id + " " + other + " " + id + " both": {Verb: Accept, Finding: id + " " + other, Reason: "both"},
+	"/accept " + id + "," + other:                      {Verb: Accept, Finding: id + " " + other},
+	"/accept " + id + " unlike " + other:               {Verb: Accept, Finding: id, Reason: "unlike " + other},
+	"/accept " + id + " all is well":                   {Verb: Accept, Finding: id, Reason: "all is well"},
+	"/accept All: a rebuild":                           {Verb: Accept, All: true, Reason: "a rebuild"},
+	"/accept all":                                      {Verb: Accept, All: true},
+	"/accept allowed by ops":                           {Verb: Accept},
+	"/accept":                                          {Verb: Accept},
+	"/acept " + id + " x":                              {Verb: Mistyped},
+	"/re-check":                                        {Verb: Mistyped},
+	"":                                                 {},
+	"/":                                                {},
+	"/check":                                           {},
+	"/retest":                                          {},
+	"/approve":                                         {},
+	"/reject":                                          {},
+	"please /recheck":                                  {},
+	"> /recheck":                                       {},
+	"    /recheck":                                     {},
+	"```\n/recheck\n```":                               {},
 }
 
 func TestParse(t *testing.T) {

@@ -38,13 +38,32 @@ type Comment struct {
 	// To is the digest of the request that a reply answers.
 	To       string      `json:"to,omitempty"`
 	Accepted *Acceptance `json:"accepted,omitempty"`
+	// Also has the further findings of the same command, without their By and Reason.
+	Also []Acceptance `json:"also,omitempty"`
+	// Errors is the digest of the commit and errors that a report shows. After is the newest comment that was written
+	// before it showed them: IDs tell the order, which timestamps in whole seconds do not.
+	Errors string `json:"errors,omitempty"`
+	After  int64  `json:"after,omitempty"`
+}
+
+// Acceptances returns all that a reply records.
+func (c Comment) Acceptances() []Acceptance {
+	if c.Accepted == nil {
+		return nil
+	}
+	all := []Acceptance{*c.Accepted}
+	for _, record := range c.Also {
+		record.By, record.Reason = c.Accepted.By, c.Accepted.Reason
+		all = append(all, record)
+	}
+	return all
 }
 
 // Acceptance records that a writer cleared a finding.
 type Acceptance struct {
 	Finding string   `json:"finding"`
-	By      string   `json:"by"`
-	Reason  string   `json:"reason"`
+	By      string   `json:"by,omitempty"`
+	Reason  string   `json:"reason,omitempty"`
 	Rule    string   `json:"rule"`
 	Roots   []string `json:"roots,omitempty"`
 	Labels  []string `json:"labels,omitempty"`
@@ -54,7 +73,7 @@ type Acceptance struct {
 
 // String returns the mark as a line of Markdown that shows nothing. Base64 keeps users' text from closing it.
 func (c Comment) String() string {
-	data, _ := json.Marshal(c) // Strings and booleans always encode.
+	data, _ := json.Marshal(c) // Plain values always encode.
 	return fmt.Sprintf("<!-- steadyplan:v1:%s %s -->\n", c.Kind, base64.StdEncoding.EncodeToString(data))
 }
 

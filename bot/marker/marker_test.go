@@ -10,7 +10,11 @@ import (
 // These texts are on open pull requests. A change to them needs a new version, and a reader for the old one.
 func TestCommentFormatIsPinned(t *testing.T) {
 	for stored, mark := range map[string]Comment{
-		"<!-- steadyplan:v1:report e30= -->\n": {Kind: Report},
+		"<!-- steadyplan:v1:report e30= -->\n":                                 {Kind: Report},
+		"<!-- steadyplan:v1:report eyJlcnJvcnMiOiJhYjEyIiwiYWZ0ZXIiOjl9 -->\n": {Kind: Report, Errors: "ab12", After: 9},
+		"<!-- steadyplan:v1:reply eyJhY2NlcHRlZCI6eyJmaW5kaW5nIjoiN2YzYSIsImJ5IjoibyIsInJlYXNvbiI6InIiLCJydWxlIjoiYSJ9LCJhbHNvIjpbeyJmaW5kaW5nIjoiOWMyMSIsInJ1bGUiOiJiIn1dfQ== -->\n": {
+			Kind: Reply, Accepted: &Acceptance{Finding: "7f3a", By: "o", Reason: "r", Rule: "a"}, Also: []Acceptance{{Finding: "9c21", Rule: "b"}},
+		},
 		"<!-- steadyplan:v1:finding eyJmaW5kaW5nIjoiN2YzYSIsInN1Z2dlc3Rpb24iOiJhYjEyIiwicmV0aXJlZCI6dHJ1ZX0= -->\n": {Kind: Finding, Finding: "7f3a", Suggestion: "ab12", Retired: true},
 		"<!-- steadyplan:v1:reply eyJ0byI6ImNkMzQiLCJhY2NlcHRlZCI6eyJmaW5kaW5nIjoiN2YzYSIsImJ5Ijoib2N0b2NhdCIsInJlYXNvbiI6Ii0tXHUwMDNlIiwicnVsZSI6ImRhdGEtbG9zcyIsInJvb3RzIjpbIi4iXSwibGFiZWxzIjpbImV1Il0sImFkZHJlc3NlcyI6WyJhLmIiXX19 -->\n": {
 			Kind: Reply, To: "cd34", Accepted: &Acceptance{

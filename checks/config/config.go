@@ -33,6 +33,8 @@ type Config struct {
 	Timeout   time.Duration
 	Rules     map[string]finding.Severity
 	Ignore    []Ignore
+	// AcceptByAuthor lets a writer accept a finding on their own pull request.
+	AcceptByAuthor bool
 }
 
 // Ignore silences the findings that match all of its non-empty patterns.
@@ -42,5 +44,5 @@ type Ignore struct {
 
 // Default is the config of a repository that has no config file.
 func Default() Config {
-	return Config{Mode: Block, Artifacts: []string{"tfplan*"}, Timeout: time.Hour}
+	return Config{Mode: Block, Artifacts: []string{"tfplan*"}, Timeout: time.Hour, AcceptByAuthor: true}
 }

@@ -48,7 +48,7 @@ func TestTheManualsExampleHoweverItIsSaved(t *testing.T) {
 }
 
 func TestAnEmptyFileGivesTheDefaults(t *testing.T) {
-	for _, text := range []string{"", "# nothing yet\n", "---\n", "rules:\nignore:\n"} {
+	for _, text := range []string{"", "# nothing yet\n", "---\n", "rules:\nignore:\n", "accept: {by_author: true}\n"} {
 		got, err := config.Parse([]byte(text))
 		if diff := cmp.Diff(config.Default(), got); err != nil || diff != "" {
 			t.Errorf("%q: %v\n%s", text, err, diff)
@@ -66,6 +66,8 @@ var faults = map[string]string{
 	"ignore:\n  - reason: because":  "line 2: an ignore entry needs a rule",
 	"ignore:\n  - {rule: nonsense}": `line 2: unknown rule "nonsense"`,
 	"ignore: {rule: data-loss}":     "line 1: ignore must be a list",
+	"accept: {by_author: never}":    "line 1: by_author must be true or false",
+	"accept: {author: false}":       `line 1: unknown key "author"`,
 	"- mode":                        "line 1: expected lines of the form key: value",
 }
 

@@ -93,6 +93,7 @@ func (p *parser) file(top *yaml.Node) {
 		"roots":     func(n *yaml.Node) { c.Roots = p.patterns(n) },
 		"rules":     p.rules,
 		"ignore":    p.ignores,
+		"accept":    p.accept,
 	})
 }
 
@@ -102,6 +103,16 @@ func (p *parser) timeout(node *yaml.Node) {
 		p.fail(node, "timeout must be a duration with a unit, such as 60m or 2h, of at most 336h")
 	}
 	p.config.Timeout = timeout
+}
+
+func (p *parser) accept(node *yaml.Node) {
+	p.mapping(node, "key", map[string]func(*yaml.Node){
+		"by_author": func(n *yaml.Node) {
+			if n.ShortTag() != "!!bool" || n.Decode(&p.config.AcceptByAuthor) != nil {
+				p.fail(n, "by_author must be true or false")
+			}
+		},
+	})
 }
 
 func (p *parser) rules(node *yaml.Node) {
