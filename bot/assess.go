@@ -23,12 +23,12 @@ var lateListings = []time.Duration{time.Second, 2 * time.Second}
 // assessment is one change, and what was found out about it. Making one writes nothing.
 type assessment struct {
 	sha string
-	// pull is nil for a merge queue's commit, which has groupBase and groupBranch instead.
-	pull                   *hub.Pull
-	twins                  int
-	memory                 marker.Pull
-	groupBase, groupBranch string
-	web                    hub.Repository
+	// pull is nil for a merge queue's commit, which has groupBase, groupBranch and target instead.
+	pull                           *hub.Pull
+	twins                          int
+	memory                         marker.Pull
+	groupBase, groupBranch, target string
+	web                            hub.Repository
 
 	head, base *snapshot.Snapshot
 	// baseID tells apart the bases that one head can have.
@@ -74,10 +74,12 @@ func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error
 		if err := t.readRuns(ctx, a, &facts); err != nil {
 			return err
 		}
-		if facts.Report, err = t.checkPlans(ctx, a, facts.Config, t.job.Kind == Rerun && look == 0); err != nil {
+		plans, err := t.checkPlans(ctx, a, t.job.Kind == Rerun && look == 0)
+		if err != nil {
 			return err
 		}
-		if facts.Report, err = t.withAcceptances(ctx, a, facts.Report, since); err != nil {
+		facts.Binaries = gate.StandIns(a.head, plans.binaries)
+		if facts.Report, err = t.withAcceptances(ctx, a, plans.report, since); err != nil {
 			return err
 		}
 		if limit := t.store.Limit(); limit != nil && len(facts.Needs) > 0 && len(facts.Report.Problems) == 0 {

@@ -20,7 +20,6 @@ import (
 	"steadyplan/bot/hub"
 	"steadyplan/bot/recent"
 	"steadyplan/bot/snapshot"
-	"steadyplan/checks"
 	"steadyplan/checks/rule"
 )
 
@@ -54,7 +53,7 @@ type Bot struct {
 	rules   []*rule.Rule
 	commits locks
 	blobs   *recent.Cache[[]byte]
-	reports *recent.Cache[*checks.Report]
+	reports *recent.Cache[planCheck]
 }
 
 // New checks the options. It sends no request.
@@ -77,7 +76,7 @@ func New(options Options) (*Bot, error) {
 	}
 	return &Bot{
 		app: app, clock: clock, log: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)), rules: options.Rules,
-		blobs: recent.New[[]byte](blobCacheBytes), reports: recent.New[*checks.Report](reportCacheBytes),
+		blobs: recent.New[[]byte](blobCacheBytes), reports: recent.New[planCheck](reportCacheBytes),
 	}, nil
 }
 

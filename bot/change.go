@@ -18,11 +18,7 @@ func (t *task) readChange(ctx context.Context, a *assessment) (err error) {
 		return err
 	}
 	if a.pull == nil {
-		if a.base, err = t.snapshot(ctx, a.groupBase); err != nil {
-			return err
-		}
-		a.baseID, a.changed = a.groupBase, a.head.Changed(a.base)
-		return nil
+		return t.readGroupChange(ctx, a)
 	}
 	files, err := t.repo.Files(ctx, a.pull.Number)
 	if err != nil {
@@ -65,11 +61,11 @@ func (t *task) readBase(ctx context.Context, a *assessment) error {
 
 // mergeBase falls back on the base branch as the pull request knows it, since a comparison of far-apart commits can fail.
 func (t *task) mergeBase(ctx context.Context, pull *hub.Pull) (base *snapshot.Snapshot, exact bool, err error) {
-	sha, err := t.repo.MergeBase(ctx, pull.Base.SHA, pull.Head.SHA)
+	sha, _, err := t.repo.ForkPoint(ctx, pull.Base.SHA, pull.Head.SHA)
 	if hub.Limited(err) {
 		return nil, false, err
 	}
-	if exact = err == nil && sha != ""; !exact {
+	if exact = err == nil; !exact {
 		sha = pull.Base.SHA
 	}
 	base, err = t.snapshot(ctx, sha)

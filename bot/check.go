@@ -132,8 +132,8 @@ func (t *task) reportFailure(ctx context.Context, cause error) error {
 			// Most commits that head no pull request are the default branch's, and have no check to fail.
 			return nil
 		}
-		// Without it, the Re-run button would not know the commit for a merge queue's.
-		record.GroupBase = cmp.Or(record.GroupBase, t.job.BaseSHA)
+		// Without them, the Re-run button would not know the commit for a merge queue's.
+		record.GroupBase, record.Target = cmp.Or(record.GroupBase, t.job.BaseSHA), cmp.Or(record.Target, t.job.Target)
 		if record.Request = ""; t.job.Kind == Rerun {
 			record.Request = marker.Digest(t.job.request())
 		}

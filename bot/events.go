@@ -72,6 +72,7 @@ type event struct {
 		HeadSHA string `json:"head_sha"`
 		HeadRef string `json:"head_ref"`
 		BaseSHA string `json:"base_sha"`
+		BaseRef string `json:"base_ref"`
 	} `json:"merge_group"`
 }
 
@@ -194,5 +195,8 @@ func (e *event) mergeGroupJobs() []Job {
 		return nil
 	}
 	group := e.MergeGroup
-	return []Job{{Kind: ReviewGroup, SHA: group.HeadSHA, Branch: strings.TrimPrefix(group.HeadRef, "refs/heads/"), BaseSHA: group.BaseSHA}}
+	return []Job{{
+		Kind: ReviewGroup, SHA: group.HeadSHA, Branch: strings.TrimPrefix(group.HeadRef, "refs/heads/"),
+		BaseSHA: group.BaseSHA, Target: strings.TrimPrefix(group.BaseRef, "refs/heads/"),
+	}}
 }

@@ -24,7 +24,7 @@ func TestJobsFor(t *testing.T) {
 			"workflow_run", `"workflow_run":{"head_sha":"b","head_branch":"x","head_repository":{"owner":{"login":"f"}},"pull_requests":[{"number":7,"base":{"repo":{"id":6}}}]}`,
 			`"locate","sha":"b","head_owner":"f","branch":"x"`,
 		},
-		{"merge_group", `"action":"checks_requested","merge_group":{"head_sha":"b","base_sha":"a","head_ref":"refs/heads/q"}`, `"review-group","sha":"b","branch":"q","base_sha":"a"`},
+		{"merge_group", `"action":"checks_requested","merge_group":{"head_sha":"b","base_sha":"a","head_ref":"refs/heads/q","base_ref":"refs/heads/m"}`, `"review-group","sha":"b","branch":"q","base_sha":"a","target":"m"`},
 		{"merge_group", `"action":"destroyed","merge_group":{"head_sha":"b"}`, ""},
 		{"check_run", `"action":"rerequested","check_run":{"head_sha":"b"}`, `"rerun","sha":"b","delivery":"d","sender":"ann"`},
 		{"check_run", `"action":"requested_action","requested_action":{"identifier":"other"},"check_run":{"head_sha":"b"}`, ""},

@@ -1,8 +1,11 @@
 package bot_test
 
 import (
+	"archive/zip"
+	"errors"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"steadyplan/checks/config"
@@ -325,4 +328,57 @@ func TestFailedPlanAndItsLogAreOnePlan(t *testing.T) {
 	run.Upload("tfplan-envs-prod", artifact)
 	run.Complete("failure")
 	w.expect(pull, "failure", "1 error in 1 plan", "Instance cannot be destroyed")
+}
+
+func TestCancelledRunCountsOnlyWhenNoOtherFinished(t *testing.T) {
+	for _, event := range []string{"pull_request", "push"} {
+		w := newWorld(t)
+		pull := w.open(listed, prod(grown))
+		older, newer := pull.StartRun(fakegithub.RunOptions{Event: event}), pull.StartRun(fakegithub.RunOptions{})
+		newer.Complete("cancelled")
+		w.expect(pull, "in_progress")
+		older.Upload("tfplan-envs-prod", planOf(original, grown))
+		older.Complete("success")
+		w.expect(pull, "success", "1 plan")
+		pull.StartRun(fakegithub.RunOptions{}).Complete("failure")
+		w.expect(pull, "failure")
+	}
+}
+
+func TestBinaryPlanIsPassedOverWhenAReadableOneCoversItsRoot(t *testing.T) {
+	var zipped strings.Builder
+	archive := zip.NewWriter(&zipped)
+	if err := errors.Join(archive.AddFS(fstest.MapFS{"tfplan": {}, "tfstate": {}}), archive.Close()); err != nil {
+		t.Fatal(err)
+	}
+	binary, readable := zipped.String(), planOf(original, grown)["plan.json"]
+	for name, c := range map[string]struct {
+		artifacts   map[string]files
+		state, says string
+	}{
+		"in its own artifact": {map[string]files{"tfplan-envs-prod": {"plan.json": readable}, "tfplan-prod-saved": {"tfplan": binary}}, "success", "1 plan"},
+		"naming no folder":    {map[string]files{"tfplan-envs-prod": {"plan.json": readable}, "tfplan": {"out.bin": binary}}, "success", "1 plan"},
+		"in another folder":   {map[string]files{"tfplan-envs-prod": {"json/plan.json": readable, "a/tfplan": binary, "b/tfplan": binary}}, "success", "1 plan"},
+		"alone":               {map[string]files{"tfplan-envs-prod": {"tfplan": binary}}, "failure", "No plan covers `envs/prod`"},
+		"of another root":     {map[string]files{"tfplan-envs-prod": {"plan.json": readable}, "tfplan-dev": {"tfplan": binary}}, "failure", "No plan covers `tfplan-dev/tfplan`"},
+		"beside a broken one": {map[string]files{"tfplan-envs-prod": {"plan.json": readable}, "tfplan": {"tfplan": binary, "plan.json": "{"}}, "failure", "is unreadable"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			pull := w.open("", prod(grown))
+			run := pull.StartRun(fakegithub.RunOptions{})
+			for name, artifact := range c.artifacts {
+				run.Upload(name, artifact)
+			}
+			run.Complete("success")
+			w.expect(pull, c.state, c.says, "binary saved plan", "secrets")
+		})
+	}
+
+	w := newWorld(t)
+	pull := w.open("", files{"README.md": "x"})
+	run := pull.StartRun(fakegithub.RunOptions{})
+	run.UploadRaw("tfplan", []byte(binary))
+	run.Complete("success")
+	w.expect(pull, "failure", "binary saved plan")
 }

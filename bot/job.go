@@ -46,8 +46,9 @@ type Job struct {
 	// HeadOwner and Branch say where SHA was pushed.
 	HeadOwner string `json:"head_owner,omitempty"`
 	Branch    string `json:"branch,omitempty"`
-	// BaseSHA is the parent of a merge queue's commit.
+	// BaseSHA is the parent of a merge queue's commit, and Target the branch that it merges into.
 	BaseSHA string `json:"base_sha,omitempty"`
+	Target  string `json:"target,omitempty"`
 
 	// Delivery, Sender, CommentID and Command are set for commands and clicks.
 	Delivery  string           `json:"delivery,omitempty"`

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -30,38 +29,51 @@ var (
 	errTooLarge = fmt.Errorf("it is larger than the limit of %d GB for one artifact", mostArtifactBytes>>30)
 )
 
+// planCheck is what came of a commit's artifacts.
+type planCheck struct {
+	report *checks.Report
+	// binaries say where the binary saved plans are.
+	binaries []string
+}
+
+// contents are what one or more artifacts hold.
+type contents struct {
+	plans    []*plan.Plan
+	binaries []string
+	// problems are about what no retry would make readable.
+	problems []finding.Text
+}
+
 // checkPlans runs the rules on the artifacts. Most events change none of the inputs, so the report is kept for a while.
-func (t *task) checkPlans(ctx context.Context, a *assessment, settings config.Config, afresh bool) (*checks.Report, error) {
+func (t *task) checkPlans(ctx context.Context, a *assessment, afresh bool) (planCheck, error) {
 	if len(a.artifacts) == 0 {
-		return &checks.Report{ReportOnly: settings.Mode == config.Report}, nil
+		return planCheck{report: &checks.Report{ReportOnly: a.settings.Mode == config.Report}}, nil
 	}
-	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s/%s %s %s %v %#v", t.job.Owner, t.job.Repository, a.sha, a.baseID, a.artifacts, settings)))
-	if report, ok := t.reports.Get(key); ok && !afresh {
-		return report, nil
+	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s/%s %s %s %v %#v", t.job.Owner, t.job.Repository, a.sha, a.baseID, a.artifacts, a.settings)))
+	if earlier, ok := t.reports.Get(key); ok && !afresh {
+		return earlier, nil
 	}
-	plans, problems, err := t.readPlans(ctx, a.artifacts)
+	read, err := t.readPlans(ctx, a.artifacts)
 	if err != nil {
-		return nil, err
+		return planCheck{}, err
 	}
 	if err := t.readBase(ctx, a); err != nil {
-		return nil, err
+		return planCheck{}, err
 	}
-	request := checks.Request{Plans: plans, Head: a.head, Config: settings, Rules: t.rules}
+	request := checks.Request{Plans: read.plans, Head: a.head, Config: a.settings, Rules: t.rules}
 	if a.base != nil {
 		request.Base = a.base
 	}
 	report := checks.Run(request)
-	report.Problems = append(problems, report.Problems...)
+	report.Problems = append(read.problems, report.Problems...)
 	for i := range report.Plans {
 		report.Plans[i].Folders = gate.Real(a.head, report.Plans[i].Folders...)
 	}
-	if err := t.store.Fault(); err != nil {
-		return nil, err
+	result := planCheck{report, read.binaries}
+	if err = t.store.Fault(); err == nil && len(read.problems) == 0 {
+		t.reports.Put(key, result, weigh(report))
 	}
-	if len(problems) == 0 {
-		t.reports.Put(key, report, weigh(report))
-	}
-	return report, nil
+	return result, err
 }
 
 // weigh guesses how many bytes a report takes.
@@ -76,28 +88,31 @@ func weigh(report *checks.Report) int {
 	return size
 }
 
-// readPlans returns a problem for each artifact that no retry would make readable, and an error for any other failure.
-func (t *task) readPlans(ctx context.Context, artifacts []hub.Artifact) ([]*plan.Plan, []finding.Text, error) {
-	plans, problems := make([][]*plan.Plan, len(artifacts)), make([]finding.Text, len(artifacts))
+func (t *task) readPlans(ctx context.Context, artifacts []hub.Artifact) (contents, error) {
+	each := make([]contents, len(artifacts))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(downloadsAtOnce)
 	for i, artifact := range artifacts {
 		group.Go(func() error {
 			return guarded(func() (err error) {
-				plans[i], problems[i], err = t.readArtifact(ctx, artifact)
+				each[i], err = t.readArtifact(ctx, artifact)
 				return err
 			})
 		})
 	}
 	err := group.Wait()
-	return slices.Concat(plans...), slices.DeleteFunc(problems, func(problem finding.Text) bool { return problem == nil }), err
+	var all contents
+	for _, one := range each {
+		all = contents{append(all.plans, one.plans...), append(all.binaries, one.binaries...), append(all.problems, one.problems...)}
+	}
+	return all, err
 }
 
-func (t *task) readArtifact(ctx context.Context, artifact hub.Artifact) ([]*plan.Plan, finding.Text, error) {
+func (t *task) readArtifact(ctx context.Context, artifact hub.Artifact) (contents, error) {
 	name := finding.Code(artifact.Name)
-	expired := finding.Textf("The artifact %s has expired or was deleted. Re-run the plan workflow.", name)
+	expired := contents{problems: []finding.Text{finding.Textf("The artifact %s has expired or was deleted. Re-run the plan workflow.", name)}}
 	if artifact.Expired {
-		return nil, expired, nil
+		return expired, nil
 	}
 	var archive spool
 	defer archive.reset()
@@ -105,29 +120,30 @@ func (t *task) readArtifact(ctx context.Context, artifact hub.Artifact) ([]*plan
 	if artifact.Size <= mostArtifactBytes {
 		err = t.clock.Retry(ctx, func() error { return t.download(ctx, artifact, &archive) })
 	}
-	var plans []*plan.Plan
+	var read contents
 	switch {
 	case hub.Refused(err) && !hub.Forbidden(err):
-		return nil, expired, nil
+		return expired, nil
 	case err == nil && archive.size > mostArtifactBytes:
 		err = errTooLarge
 	case err == nil:
-		if plans, err = plan.ReadArchive(&archive, archive.size, artifact.Name); err == nil && len(plans) == 0 {
+		read.plans, err = plan.ReadArchive(&archive, archive.size, artifact.Name)
+		if read.binaries, err = withoutBinaries(err); err == nil && len(read.plans)+len(read.binaries) == 0 {
 			err = errors.New("it holds no plan")
 		}
 	case !errors.Is(err, errDigest) && !errors.Is(err, errTooLarge):
-		return nil, nil, err
+		return contents{}, err
 	}
 	if err != nil {
-		return nil, finding.Textf("The artifact %s is unreadable: %s. Mend the step that uploads it, and re-run the plan workflow.",
-			name, strings.TrimSuffix(err.Error(), ".")), nil
+		read.plans, read.problems = nil, []finding.Text{finding.Textf(
+			"The artifact %s is unreadable: %s. Mend the step that uploads it, and re-run the plan workflow.", name, strings.TrimSuffix(err.Error(), "."))}
 	}
-	for _, p := range plans {
+	for _, p := range read.plans {
 		if p.Time.IsZero() {
 			p.Time = artifact.Created
 		}
 	}
-	return plans, nil, nil
+	return read, nil
 }
 
 func (t *task) download(ctx context.Context, artifact hub.Artifact, into *spool) error {

@@ -244,3 +244,34 @@ func TestMergeGroupWhoseReviewFailedCanBeRerun(t *testing.T) {
 	check.Rerun(fakegithub.Maintainer)
 	w.expect(group, "success")
 }
+
+func TestMergeGroupAnswersForThePullsAheadOfIt(t *testing.T) {
+	for name, world := range map[string]func(*testing.T) *world{
+		"by comparing": func(t *testing.T) *world { return newWorld(t) },
+		"by the tip":   func(t *testing.T) *world { return sparseWorld(t, "base_ref") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := world(t)
+			first := w.open("", prod(replaced))
+			ahead := first.Enqueue()
+			docs := first.Repo.OpenPull(fakegithub.PullOptions{Files: files{"README.md": "x"}}).Enqueue()
+			planProd(ahead, replaced)
+			w.expect(ahead, "failure", "data-loss")
+			w.expect(docs, "in_progress", "`envs/prod`")
+			docs.StartRun(fakegithub.RunOptions{}).Complete("success")
+			w.expect(docs, "failure", "No plan covers `envs/prod`")
+
+			first.Merge()
+			docs.Check().Rerun(fakegithub.Maintainer)
+			w.expect(docs, "success", "Nothing changed that calls for")
+		})
+	}
+}
+
+func TestMergeGroupDoesNotAnswerForWhatOthersMerged(t *testing.T) {
+	w := newWorld(t)
+	pull := w.open("", files{"README.md": "x"})
+	group := pull.Enqueue()
+	pull.Repo.Commit("main", prod(grown))
+	w.expect(group, "success")
+}

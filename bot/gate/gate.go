@@ -35,6 +35,8 @@ type Facts struct {
 	Config config.Config
 	Runs   []Run
 	Scope
+	// Binaries are the binary saved plans among the artifacts, for each of which a readable plan must stand in.
+	Binaries []Need
 	// Report covers the plans that have arrived. Its Problems include those that could not be read.
 	Report *checks.Report
 	Circumstances
@@ -84,7 +86,10 @@ type Verdict struct {
 // Decide gives the verdict.
 func Decide(facts Facts) Verdict {
 	verdict := Verdict{Notes: facts.exemptions()}
-	unmet := facts.unmet(facts.Needs)
+	if len(facts.Binaries) > 0 {
+		verdict.Notes = append(verdict.Notes, binaryWarning(facts.Binaries))
+	}
+	unmet := facts.unmet(slices.Concat(facts.Needs, facts.Binaries))
 	planFailed := slices.ContainsFunc(facts.Report.Plans, func(p checks.PlanSummary) bool { return p.Failed })
 	var awaited []Run
 	for _, run := range facts.Runs {

@@ -101,6 +101,8 @@ func TestSelectionOfRuns(t *testing.T) {
 		"the newest of a workflow":     {newer: func(*hub.Run) {}, want: "[2]"},
 		"one of each workflow":         {newer: func(r *hub.Run) { r.WorkflowID = 9 }, want: "[1 2]"},
 		"not a skipped one":            {newer: func(r *hub.Run) { r.Conclusion = "skipped" }, want: "[1]"},
+		"not a cancelled one":          {newer: func(r *hub.Run) { r.Conclusion = "cancelled" }, want: "[1]"},
+		"a twin's, though cancelled":   {newer: func(r *hub.Run) { r.Conclusion = "cancelled" }, twins: 1, want: "[2 1]"},
 		"not the push's":               {newer: func(r *hub.Run) { r.Event = "push" }, want: "[1]"},
 		"not another branch's":         {newer: func(r *hub.Run) { r.HeadBranch = "copy" }, want: "[1]"},
 		"not another fork's":           {newer: func(r *hub.Run) { r.WorkflowID, r.HeadRepository.ID = 9, 2 }, want: "[1]"},

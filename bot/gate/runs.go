@@ -79,11 +79,14 @@ func (s Selection) eligible(run hub.Run) bool {
 // listed reports whether the config's list decides on the run. One that GitHub gives no path for goes by its artifacts.
 func (s Selection) listed(run hub.Run) bool { return len(s.Config.Workflows) > 0 && run.Path != "" }
 
-// fit ranks the runs of one workflow. The newest is not always the best: it may be a push's, or one that skipped every job.
+// fit ranks the runs of one workflow. The newest is not always the best: it may be a push's, or one that
+// skipped every job, and of two runs in a concurrency group it may be the one that was cancelled.
 func (s Selection) fit(run hub.Run) []int {
 	traits := []bool{
 		s.Pull == nil || run.HeadBranch == s.Pull.Head.Ref,
 		run.Conclusion != "skipped",
+		// With a twin, the cancelled run may be the only one against this base.
+		run.Conclusion != "cancelled" || s.Twins > 0,
 		run.Event != "push",
 		s.Twins > 0 && s.namesOnlyThisPull(run),
 	}

@@ -2,6 +2,7 @@ package hub
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -110,15 +111,26 @@ func (r *Repo) ReadFile(ctx context.Context, name, ref string) ([]byte, error) {
 
 // Comparison is what lies between two commits.
 type Comparison struct {
+	Base      struct{ SHA string } `json:"base_commit"`
 	MergeBase struct{ SHA string } `json:"merge_base_commit"`
 	Commits   []struct{ Commit Commit }
 }
 
-// MergeBase returns the commit at which head left base.
-func (r *Repo) MergeBase(ctx context.Context, base, head string) (string, error) {
+// ForkPoint returns the commit at which head left base, and the one that base stands for.
+func (r *Repo) ForkPoint(ctx context.Context, base, head string) (fork, tip string, err error) {
 	// Only the first page carries the diff, and every page the merge base.
 	comparison, err := r.compare(ctx, base, head, "?per_page=1&page=2")
-	return comparison.MergeBase.SHA, err
+	if fork = comparison.MergeBase.SHA; err == nil && fork == "" {
+		err = errors.New("GitHub did not tell the merge base")
+	}
+	return fork, cmp.Or(comparison.Base.SHA, fork), err
+}
+
+// Tip returns a branch's newest commit.
+func (r *Repo) Tip(ctx context.Context, branch string) (string, error) {
+	var ref struct{ Object struct{ SHA string } }
+	err := r.get(ctx, r.path("/git/ref/heads/%s", (&url.URL{Path: branch}).EscapedPath()), &ref)
+	return ref.Object.SHA, err
 }
 
 // Compare returns up to 250 of the commits that head has and base lacks.

@@ -13,8 +13,8 @@ const mostExternalIDBytes = 255
 type Check struct {
 	// Pulls are the pull requests that the commit heads, the one whose verdict is shown first.
 	Pulls []Pull
-	// GroupBase is set for a merge queue's commit, and is its parent.
-	GroupBase string
+	// GroupBase is set for a merge queue's commit, and is its parent. Target is the branch that it merges into.
+	GroupBase, Target string
 	// Since is when the bot began to look for this commit's plans, in Unix seconds.
 	Since int64
 	// Shown is the digest of what the run shows, and Request that of the command or click that asked for it.
@@ -48,6 +48,9 @@ func (c Check) String() string {
 			text += entry
 		}
 	}
+	if c.Target != "" {
+		add("&target=" + url.QueryEscape(c.Target))
+	}
 	for _, pull := range c.Pulls {
 		add("&pr=" + fmt.Sprintf(pullFormat, pull.Number, pull.Seen, pull.Stale, pull.Base))
 	}
@@ -65,7 +68,7 @@ func ParseCheck(externalID string) Check {
 	if err != nil || values.Get("v") != "1" {
 		return Check{}
 	}
-	record := Check{GroupBase: values.Get("group"), Shown: values.Get("shown"), Request: values.Get("request")}
+	record := Check{GroupBase: values.Get("group"), Target: values.Get("target"), Shown: values.Get("shown"), Request: values.Get("request")}
 	record.Since, _ = strconv.ParseInt(values.Get("since"), 10, 64)
 	for _, entry := range values["pr"] {
 		var pull Pull

@@ -45,8 +45,9 @@ func TestCheckFormatIsPinned(t *testing.T) {
 		"v=1&since=1700000000&shown=ab&request=cd&pr=12.90.80.0d6e4079e367": {
 			Since: 1700000000, Shown: "ab", Request: "cd", Pulls: []Pull{{Number: 12, Seen: 90, Stale: 80, Base: Digest("main")}},
 		},
-		"v=1&since=5&shown=ab&pr=7.9.0.ef&7=aa&7=bb": {Since: 5, Shown: "ab", Pulls: []Pull{{Number: 7, Seen: 9, Base: "ef", Planners: []string{"aa", "bb"}}}},
-		"v=1&since=5&shown=ab&group=f00d":            {Since: 5, Shown: "ab", GroupBase: "f00d"},
+		"v=1&since=5&shown=ab&pr=7.9.0.ef&7=aa&7=bb":   {Since: 5, Shown: "ab", Pulls: []Pull{{Number: 7, Seen: 9, Base: "ef", Planners: []string{"aa", "bb"}}}},
+		"v=1&since=5&shown=ab&group=f00d":              {Since: 5, Shown: "ab", GroupBase: "f00d"},
+		"v=1&since=5&shown=ab&group=f00d&target=a%2Fb": {Since: 5, Shown: "ab", GroupBase: "f00d", Target: "a/b"},
 	} {
 		if got := record.String(); got != stored {
 			t.Errorf("wrote %q, want %q", got, stored)
