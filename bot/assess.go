@@ -40,6 +40,7 @@ type assessment struct {
 	artifacts []hub.Artifact
 	// emptyRun is set when a run has succeeded and lists no artifact.
 	emptyRun bool
+	reviewed gate.Reviewed
 	report   *checks.Report
 	verdict  gate.Verdict
 }

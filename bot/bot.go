@@ -26,6 +26,7 @@ import (
 const (
 	blobCacheBytes   = 64 << 20
 	reportCacheBytes = 32 << 20
+	lastReviewBytes  = 16 << 20
 )
 
 // Options configure a Bot. AppID and PrivateKey are required.
@@ -43,17 +44,21 @@ type Options struct {
 	Sleep func(context.Context, time.Duration) error
 	// Rules are those to run; nil stands for all.
 	Rules []*rule.Rule
+	// Shared is set when other processes take jobs from the same queue, which then merges none.
+	Shared bool
 }
 
 // Bot does jobs. It is safe for concurrent use, and keeps nothing that a restart would miss.
 type Bot struct {
-	app     *hub.App
-	clock   hub.Clock
-	log     *slog.Logger
-	rules   []*rule.Rule
-	commits locks
-	blobs   *recent.Cache[[]byte]
-	reports *recent.Cache[planCheck]
+	app         *hub.App
+	clock       hub.Clock
+	log         *slog.Logger
+	rules       []*rule.Rule
+	shared      bool
+	commits     locks
+	blobs       *recent.Cache[[]byte]
+	reports     *recent.Cache[planCheck]
+	lastReviews *recent.Cache[lastReview]
 }
 
 // New checks the options. It sends no request.
@@ -77,6 +82,7 @@ func New(options Options) (*Bot, error) {
 	return &Bot{
 		app: app, clock: clock, log: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)), rules: options.Rules,
 		blobs: recent.New[[]byte](blobCacheBytes), reports: recent.New[planCheck](reportCacheBytes),
+		lastReviews: recent.New[lastReview](lastReviewBytes), shared: options.Shared,
 	}, nil
 }
 
@@ -100,6 +106,10 @@ type task struct {
 	// head is the commit whose check answers for this job, as far as it is known, and checked is set once that is right.
 	head    string
 	checked bool
+	// written is the record that the job left on a check.
+	written string
+	// mayDouble is set once a failed write may still land.
+	mayDouble bool
 }
 
 // Handle does one job, and is safe to repeat. After an error the job should be tried again, no sooner than a
@@ -110,6 +120,7 @@ func (b *Bot) Handle(ctx context.Context, job Job, lastAttempt bool) ([]FollowUp
 		return nil, err
 	}
 	err = guarded(func() error { return t.run(ctx) })
+	t.followLateWrites()
 	hopeless := hub.Forbidden(err) || errors.Is(err, hub.ErrTreeTooLarge)
 	switch {
 	case err == nil:
@@ -158,6 +169,14 @@ func (b *Bot) begin(ctx context.Context, job Job) (*task, error) {
 
 func (t *task) run(ctx context.Context) error {
 	switch job := t.job; {
+	case job.Run != nil && t.needless(ctx):
+		t.log.Debug("skipped an event that cannot change the verdict", "run", job.Run.ID)
+		return nil
+	case job.Run != nil && !t.shared:
+		// Without the run's name, the queue merges the reviews that several runs call for.
+		job.Run = nil
+		t.follow(job)
+		return nil
 	case job.Kind == Comment && job.Command != nil:
 		return t.obey(ctx)
 	case job.Kind == ReviewGroup:

@@ -29,12 +29,20 @@ func (t *task) record(ctx context.Context, sha string) (marker.Check, error) {
 
 // onCommit lets one job at a time work on a commit's check.
 func (t *task) onCommit(ctx context.Context, sha string, work func(marker.Check) error) error {
-	return t.commits.hold(ctx, t.lockKey(sha), func() error {
+	return t.onCheck(ctx, sha, func() error {
 		record, err := t.record(ctx, sha)
 		if err != nil {
 			return err
 		}
 		return work(record)
+	})
+}
+
+// onCheck is onCommit for work that may have to do without the record.
+func (t *task) onCheck(ctx context.Context, sha string, work func() error) error {
+	return t.commits.hold(ctx, t.lockKey(sha), func() error {
+		t.lastReviews.Delete(t.lockKey(sha))
+		return work()
 	})
 }
 
@@ -53,11 +61,13 @@ func (t *task) writeCheck(ctx context.Context, sha string, content hub.CheckCont
 			return err
 		}
 		answered := request == "" || slices.ContainsFunc(runs, func(run hub.Check) bool { return marker.ParseCheck(run.ExternalID).Request == request })
-		if len(runs) > 0 && answered {
+		// Only a write that landed late leaves an unfinished run behind the newest. It makes way like any other.
+		doubled := len(runs) > 1 && slices.ContainsFunc(runs[:len(runs)-1], func(run hub.Check) bool { return !run.Completed() })
+		if len(runs) > 0 && answered && !doubled {
 			newest, kept := runs[len(runs)-1], record
 			stored := marker.ParseCheck(newest.ExternalID)
 			kept.Request = stored.Request
-			content.ExternalID = kept.String()
+			content.ExternalID, t.written = kept.String(), kept.String()
 			switch same := stored.Shown == record.Shown && newest.Completed() == (content.Conclusion != ""); {
 			case same && content.ExternalID == newest.ExternalID:
 				return nil
@@ -73,8 +83,8 @@ func (t *task) writeCheck(ctx context.Context, sha string, content hub.CheckCont
 		if err := t.cancel(ctx, runs, "Superseded", "A newer check run takes the place of this one."); err != nil {
 			return err
 		}
-		content.ExternalID = record.String()
-		return t.repo.CreateCheck(ctx, sha, content)
+		content.ExternalID, t.written = record.String(), record.String()
+		return t.created(t.repo.CreateCheck(ctx, sha, content))
 	})
 }
 
@@ -126,7 +136,7 @@ func (t *task) reportFailure(ctx context.Context, cause error) error {
 	if settings, _, _ := t.readConfig(ctx, ""); settings.Mode == config.Report {
 		content.Conclusion = "neutral"
 	}
-	return t.commits.hold(ctx, t.lockKey(t.head), func() error {
+	return t.onCheck(ctx, t.head, func() error {
 		record, err := t.record(ctx, t.head)
 		if err == nil && t.job.Kind == Locate && record.Shown == "" {
 			// Most commits that head no pull request are the default branch's, and have no check to fail.

@@ -78,7 +78,7 @@ func (t *task) post(ctx context.Context, mark marker.Comment, markdown string) e
 		if err != nil || t.answered(comments) {
 			return err
 		}
-		return t.repo.PostComment(ctx, t.job.Pull, mark.String()+markdown)
+		return t.created(t.repo.PostComment(ctx, t.job.Pull, mark.String()+markdown))
 	}))
 }
 

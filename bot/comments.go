@@ -13,6 +13,9 @@ func (t *task) writeReport(ctx context.Context, a *assessment) error {
 	text, errorsShown := a.markdown(), a.errorsDigest()
 	return t.unlessRefused("the comment", t.clock.Retry(ctx, func() error {
 		comments, err := t.repo.Comments(ctx, a.pull.Number)
+		if err == nil {
+			comments, err = t.withoutDoubles(ctx, comments, t.repo.DeleteComment)
+		}
 		if err != nil {
 			return err
 		}
@@ -25,7 +28,7 @@ func (t *task) writeReport(ctx context.Context, a *assessment) error {
 		}
 		switch body := mark.String() + text; {
 		case at < 0 && len(a.report.Findings) > 0:
-			return t.repo.PostComment(ctx, a.pull.Number, body)
+			return t.created(t.repo.PostComment(ctx, a.pull.Number, body))
 		case at >= 0 && !sameText(comments[at].Body, body):
 			return t.repo.EditComment(ctx, comments[at].ID, body)
 		default:

@@ -24,11 +24,14 @@ type repository struct {
 
 // commitRef is what workflow runs, check runs and check suites say about their commit.
 type commitRef struct {
-	HeadSHA        string     `json:"head_sha"`
-	HeadBranch     string     `json:"head_branch"`
-	HeadRepository repository `json:"head_repository"`
-	Name, Event    string
-	Suite          struct {
+	HeadSHA           string     `json:"head_sha"`
+	HeadBranch        string     `json:"head_branch"`
+	HeadRepository    repository `json:"head_repository"`
+	ID                int64
+	Attempt           int   `json:"run_attempt"`
+	WorkflowID        int64 `json:"workflow_id"`
+	Name, Event, Path string
+	Suite             struct {
 		HeadBranch string `json:"head_branch"`
 	} `json:"check_suite"`
 	PullRequests []struct {
@@ -130,13 +133,17 @@ func (e *event) pullRequestJobs() []Job {
 
 func (e *event) workflowRunJobs() []Job {
 	run := e.WorkflowRun
+	var news *RunNews
+	if run.ID != 0 && run.Attempt != 0 && run.Path != "" {
+		news = &RunNews{ID: run.ID, Attempt: run.Attempt, WorkflowID: run.WorkflowID, Path: run.Path, Event: run.Event, Ended: e.Action == "completed"}
+	}
 	if run.Event == "merge_group" {
-		return []Job{{Kind: ReviewGroup, SHA: run.HeadSHA, Branch: run.HeadBranch}}
+		return []Job{{Kind: ReviewGroup, SHA: run.HeadSHA, Branch: run.HeadBranch, Run: news}}
 	}
 	var jobs []Job
 	for _, pull := range run.PullRequests {
 		if pull.Number > 0 && pull.Base.Repo.ID == e.Repository.ID {
-			jobs = append(jobs, Job{Kind: Review, Pull: pull.Number, SHA: run.HeadSHA})
+			jobs = append(jobs, Job{Kind: Review, Pull: pull.Number, SHA: run.HeadSHA, Run: news})
 		}
 	}
 	if jobs != nil {
@@ -144,7 +151,7 @@ func (e *event) workflowRunJobs() []Job {
 	}
 	// GitHub lists no pull request for a fork's run.
 	headOwner, _ := run.HeadRepository.names()
-	return []Job{{Kind: Locate, SHA: run.HeadSHA, HeadOwner: headOwner, Branch: run.HeadBranch}}
+	return []Job{{Kind: Locate, SHA: run.HeadSHA, HeadOwner: headOwner, Branch: run.HeadBranch, Run: news}}
 }
 
 func (e *event) commentJobs() []Job {

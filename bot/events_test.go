@@ -24,6 +24,10 @@ func TestJobsFor(t *testing.T) {
 			"workflow_run", `"workflow_run":{"head_sha":"b","head_branch":"x","head_repository":{"owner":{"login":"f"}},"pull_requests":[{"number":7,"base":{"repo":{"id":6}}}]}`,
 			`"locate","sha":"b","head_owner":"f","branch":"x"`,
 		},
+		{
+			"workflow_run", `"action":"completed","workflow_run":{"id":8,"run_attempt":2,"workflow_id":4,"path":"p.yml","event":"merge_group","head_sha":"b"}`,
+			`"review-group","sha":"b","run":{"id":8,"attempt":2,"workflow_id":4,"path":"p.yml","event":"merge_group","ended":true}`,
+		},
 		{"merge_group", `"action":"checks_requested","merge_group":{"head_sha":"b","base_sha":"a","head_ref":"refs/heads/q","base_ref":"refs/heads/m"}`, `"review-group","sha":"b","branch":"q","base_sha":"a","target":"m"`},
 		{"merge_group", `"action":"destroyed","merge_group":{"head_sha":"b"}`, ""},
 		{"check_run", `"action":"rerequested","check_run":{"head_sha":"b"}`, `"rerun","sha":"b","delivery":"d","sender":"ann"`},

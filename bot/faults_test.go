@@ -253,3 +253,74 @@ func TestRetriesDoNotProlongAWait(t *testing.T) {
 	w.without("actions/list-workflow-runs-for-repo")
 	attempt("success")
 }
+
+func TestWriteThatLandsAfterItsFailureIsNotLeftDoubled(t *testing.T) {
+	for _, op := range []string{"issues/create-comment", "pulls/create-review", "checks/create"} {
+		t.Run(op, func(t *testing.T) {
+			w := newWorld(t)
+			w.Inject(fakegithub.Fault{Op: op, Status: 502, Late: true})
+			pull := w.open("", prod(renamed))
+			w.settle()
+			planProd(pull, renamed)
+			w.expectOneOfEach(pull)
+			w.LandLateCalls()
+			w.count("things posted", len(pull.AppComments())+len(pull.Suggestions())+len(pull.CheckRuns()), 4)
+			w.pass(time.Minute)
+			w.expectOneOfEach(pull)
+		})
+	}
+}
+
+func TestDoubledCheckRunDoesNotStayUnfinished(t *testing.T) {
+	w := newWorld(t)
+	w.Inject(fakegithub.Fault{Op: "checks/create", Status: 502, Late: true})
+	pull := w.open("", prod(grown))
+	w.settle()
+	w.LandLateCalls()
+	planProd(pull, grown)
+	w.expect(pull, "success")
+	if runs := pull.CheckRuns(); slices.ContainsFunc(runs, func(run fakegithub.CheckRun) bool { return !run.Completed() }) {
+		t.Errorf("check runs: %+v", runs)
+	}
+}
+
+func TestLateCheckRunDoesNotReplaceAGroupsVerdict(t *testing.T) {
+	w := newWorld(t)
+	pull := w.planned(grown)
+	w.expect(pull, "success")
+	w.Inject(fakegithub.Fault{Op: "checks/create", Status: 502, Late: true})
+	group := pull.Enqueue()
+	w.settle()
+	planProd(group, replaced)
+	w.expect(group, "failure")
+	w.LandLateCalls()
+	w.pass(time.Minute)
+	w.expect(group, "failure")
+}
+
+func TestDoubledAcceptanceCanBeTakenBack(t *testing.T) {
+	w := newWorld(t)
+	pull := w.planned(replaced)
+	id := w.findingID(pull)
+	w.Inject(fakegithub.Fault{Op: "issues/create-comment", Status: 502, Late: true})
+	pull.Comment(fakegithub.Maintainer, "/accept "+id+" fine")
+	w.expect(pull, "success")
+	w.LandLateCalls()
+	w.pass(time.Minute)
+	pull.DeleteComment(w.answer(pull, "was accepted").ID, fakegithub.Maintainer)
+	w.expect(pull, "failure")
+}
+
+func TestOfTwoLineCommentsTheOneWithAReplyStays(t *testing.T) {
+	w := newWorld(t)
+	w.Inject(fakegithub.Fault{Op: "pulls/create-review", Status: 502, Late: true})
+	pull := w.planned(renamed)
+	w.settle()
+	w.LandLateCalls()
+	later := pull.ReviewComments()[1].ID
+	pull.Reply(later, fakegithub.Author, "Why?")
+	w.pass(time.Minute)
+	if left := pull.ReviewComments(); len(left) != 2 || left[0].ID != later {
+		t.Errorf("line comments: %+v", left)
+	}
+}

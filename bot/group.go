@@ -32,7 +32,10 @@ func (t *task) reviewGroup(ctx context.Context) error {
 		}
 		again := t.job.about(ReviewGroup, 0, t.job.SHA)
 		again.Branch, again.Target = t.job.Branch, record.Target
-		return t.writeVerdict(ctx, []*assessment{a}, record, again)
+		if err = t.writeVerdict(ctx, []*assessment{a}, record, again); err == nil {
+			t.keepReview(a)
+		}
+		return err
 	})
 }
 

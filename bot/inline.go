@@ -33,13 +33,17 @@ func (p placed) suggestionDigest() string {
 }
 
 // writeLineComments gives each finding at most one comment in the life of the pull request, and keeps that one true.
-func (t *task) writeLineComments(ctx context.Context, a *assessment) error {
+// It reports whether more than mostEdits were due.
+func (t *task) writeLineComments(ctx context.Context, a *assessment, mostEdits int) (editsLeft bool, err error) {
 	if len(a.report.Findings) == 0 && !a.verdict.Complete {
-		return nil
+		return false, nil
 	}
 	threads := map[bool][]hub.Comment{}
-	err := t.clock.Retry(ctx, func() error {
+	err = t.clock.Retry(ctx, func() error {
 		existing, err := t.repo.LineComments(ctx, a.pull.Number)
+		if err == nil {
+			existing, err = t.withoutDoubles(ctx, existing, t.repo.DeleteLineComment)
+		}
 		if err != nil {
 			return err
 		}
@@ -47,7 +51,8 @@ func (t *task) writeLineComments(ctx context.Context, a *assessment) error {
 		if err := t.store.Fault(); err != nil {
 			return err
 		}
-		for _, edit := range edits {
+		editsLeft = len(edits) > mostEdits
+		for _, edit := range edits[:min(len(edits), mostEdits)] {
 			if edit.retires || edit.revives {
 				threads[edit.retires] = append(threads[edit.retires], edit.comment)
 			}
@@ -58,7 +63,7 @@ func (t *task) writeLineComments(ctx context.Context, a *assessment) error {
 		if len(fresh) == 0 {
 			return nil
 		}
-		return t.repo.PostReview(ctx, a.pull.Number, a.sha, "steadyplan has findings on these lines. Its comment has the whole report.", fresh)
+		return t.created(t.repo.PostReview(ctx, a.pull.Number, a.sha, "steadyplan has findings on these lines. Its comment has the whole report.", fresh))
 	})
 	for resolved, comments := range threads {
 		// The edit has said it all; folding the thread away is a courtesy. Resolving needs contents: write.
@@ -70,7 +75,7 @@ func (t *task) writeLineComments(ctx context.Context, a *assessment) error {
 			t.log.Debug("left threads as they were", "error", err)
 		}
 	}
-	return t.unlessRefused("the review", err)
+	return editsLeft, t.unlessRefused("the review", err)
 }
 
 type commentEdit struct {

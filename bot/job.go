@@ -50,6 +50,9 @@ type Job struct {
 	BaseSHA string `json:"base_sha,omitempty"`
 	Target  string `json:"target,omitempty"`
 
+	// Run is set when a workflow run's event is the only reason to look.
+	Run *RunNews `json:"run,omitempty"`
+
 	// Delivery, Sender, CommentID and Command are set for commands and clicks.
 	Delivery  string           `json:"delivery,omitempty"`
 	Sender    string           `json:"sender,omitempty"`
@@ -63,6 +66,16 @@ type Job struct {
 	Due   int64 `json:"due,omitempty"`
 	// Ends is set when the wait runs out at Due.
 	Ends bool `json:"ends,omitempty"`
+}
+
+// RunNews says that an attempt of a workflow run has started or ended.
+type RunNews struct {
+	ID         int64  `json:"id"`
+	Attempt    int    `json:"attempt"`
+	WorkflowID int64  `json:"workflow_id"`
+	Path       string `json:"path"`
+	Event      string `json:"event"`
+	Ended      bool   `json:"ended,omitempty"`
 }
 
 // FollowUp is a job to queue before the one that returned it counts as done. Running it early does no harm.
@@ -85,7 +98,7 @@ func (j Job) Group() string {
 func (j Job) MergeKey() string {
 	switch j.Kind {
 	case Review, Locate, ReviewGroup:
-		return fmt.Sprintf("%s/%s/%s/%s/%s:%s/%s/%d/%d", j.Group(), j.Kind, j.SHA, j.Before, j.HeadOwner, j.Branch, j.BaseSHA, j.BaseChanged, j.Due)
+		return fmt.Sprintf("%s/%s/%s/%s/%s:%s/%s/%d/%d/%v", j.Group(), j.Kind, j.SHA, j.Before, j.HeadOwner, j.Branch, j.BaseSHA, j.BaseChanged, j.Due, j.Run)
 	default:
 		return ""
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -16,6 +17,8 @@ const (
 	lookInterval = 5 * time.Minute
 	// pushLag is how long GitHub may go on showing the head that a push has replaced.
 	pushLag = 15 * time.Second
+	// editsBeforeCheck keeps the verdict from waiting for paced edits. Each takes two writes, and the report one.
+	editsBeforeCheck = (hub.EditsAtOnce - 1) / 2
 )
 
 // reviewPull brings a pull request's check and comments up to date.
@@ -61,9 +64,16 @@ func (t *task) reviewHead(ctx context.Context, pull *hub.Pull, record marker.Che
 	}
 	own := all[slices.IndexFunc(all, func(a *assessment) bool { return a.pull == pull })]
 	// The check comes last, so that whoever sees it concluded finds the comments there. It is written even if they fail.
-	commentErr := errors.Join(t.writeReport(ctx, own), t.writeLineComments(ctx, own))
-	err = t.writeVerdict(ctx, all, record, t.job.about(Review, pull.Number, pull.Head.SHA))
-	return errors.Join(commentErr, err)
+	reportErr := t.writeReport(ctx, own)
+	editsLeft, linesErr := t.writeLineComments(ctx, own, editsBeforeCheck)
+	err = errors.Join(reportErr, linesErr, t.writeVerdict(ctx, all, record, t.job.about(Review, pull.Number, pull.Head.SHA)))
+	if err == nil && editsLeft {
+		_, err = t.writeLineComments(ctx, own, math.MaxInt)
+	}
+	if err == nil && len(all) == 1 && !t.mayDouble {
+		t.keepReview(own)
+	}
+	return err
 }
 
 // assessCommit assesses every pull request that the commit heads, since they share its check. The worst comes first.

@@ -14,11 +14,11 @@ func (t *task) readRuns(ctx context.Context, a *assessment, facts *gate.Facts) e
 	if err != nil {
 		return err
 	}
-	if a.pull != nil && a.pull.Number == t.job.Pull && a.memory.Stale == 0 {
+	if a.pull != nil && a.pull.Number == t.job.Pull {
 		// The base may have changed before the bot first saw these runs.
 		for _, run := range runs {
-			if !run.Created.IsZero() && run.Created.Unix() < t.job.BaseChanged {
-				a.memory.Stale, a.memory.Planners = max(a.memory.Stale, run.ID), nil
+			if run.ID > a.memory.Stale && !run.Created.IsZero() && run.Created.Unix() < t.job.BaseChanged {
+				a.memory.Stale, a.memory.Planners = run.ID, nil
 			}
 		}
 	}
@@ -47,5 +47,7 @@ func (t *task) readRuns(ctx context.Context, a *assessment, facts *gate.Facts) e
 		}
 		a.emptyRun = a.emptyRun || seen.Conclusion == "success" && len(listed) == 0
 	}
+	selection.Planners = a.memory.Planners
+	a.reviewed = gate.Reviewed{Selection: selection, Listed: runs}
 	return nil
 }

@@ -31,13 +31,16 @@ type world struct {
 	rules     []*rule.Rule
 	transport http.RoundTripper
 	absent    fields
-	nanos     atomic.Int64
-	queue     []queued
+	// shared is the bot's option, and sleeps lets its pauses move the clock.
+	shared, sleeps bool
+	nanos          atomic.Int64
+	queue          []queued
 }
 
 type queued struct {
 	job     bot.Job
 	due     time.Time
+	later   bool
 	attempt int
 }
 
@@ -61,7 +64,13 @@ func (w *world) restart() {
 	var err error
 	w.bot, err = bot.New(bot.Options{
 		AppID: w.App().ID, PrivateKey: w.App().PrivateKey, APIURL: w.APIURL, Now: w.now, Rules: w.rules, Transport: w.transport,
-		Sleep: func(context.Context, time.Duration) error { return nil },
+		Shared: w.shared,
+		Sleep: func(_ context.Context, pause time.Duration) error {
+			if w.sleeps {
+				w.nanos.Add(int64(pause))
+			}
+			return nil
+		},
 	})
 	if err != nil {
 		w.t.Fatal(err)
@@ -81,14 +90,15 @@ func (w *world) deliver(events ...fakegithub.Event) {
 }
 
 func (w *world) enqueue(job bot.Job, delay time.Duration) {
-	if key := job.MergeKey(); key != "" && slices.ContainsFunc(w.queue, func(q queued) bool { return q.job.MergeKey() == key }) {
+	twin := func(q queued) bool { return q.job.MergeKey() == job.MergeKey() && q.later == (delay > 0) }
+	if job.MergeKey() != "" && slices.ContainsFunc(w.queue, twin) {
 		return
 	}
 	var stored bot.Job
 	if data, err := json.Marshal(job); err != nil || json.Unmarshal(data, &stored) != nil {
 		w.t.Fatalf("the job %+v does not survive JSON", job)
 	}
-	w.queue = append(w.queue, queued{job: stored, due: w.now().Add(delay), attempt: 1})
+	w.queue = append(w.queue, queued{job: stored, due: w.now().Add(delay), later: delay > 0, attempt: 1})
 }
 
 // settle delivers events and does jobs until none is due.

@@ -77,6 +77,8 @@ type Verdict struct {
 	// Waits say what is still to come, until Deadline at the latest. A change can fail while it has some.
 	Waits    []finding.Text
 	Deadline time.Time
+	// Covered is set when no plan is missing, so that only a plan run can change the verdict.
+	Covered bool
 	// Uncovered is set when a plan is missing that should be there by now.
 	Uncovered bool
 	// Complete is set when every plan is in and was checked, so that a finding that is absent is really gone.
@@ -90,6 +92,7 @@ func Decide(facts Facts) Verdict {
 		verdict.Notes = append(verdict.Notes, binaryWarning(facts.Binaries))
 	}
 	unmet := facts.unmet(slices.Concat(facts.Needs, facts.Binaries))
+	verdict.Covered = len(unmet) == 0
 	planFailed := slices.ContainsFunc(facts.Report.Plans, func(p checks.PlanSummary) bool { return p.Failed })
 	var awaited []Run
 	for _, run := range facts.Runs {

@@ -123,7 +123,7 @@ func (s Selection) Artifacts(run hub.Run, all []hub.Artifact) ([]hub.Artifact, R
 	seen.Plans = len(newest) > 0 || planned || s.listed(run)
 	// A twin's run may have had nothing to plan.
 	seen.Lost = len(newest) == 0 && planned && s.Twins == 0
-	if run.Status == "completed" || run.Status == "" {
+	if hasEnded(run) {
 		seen.Conclusion = cmp.Or(run.Conclusion, "unknown")
 	}
 	var artifacts []hub.Artifact

@@ -16,6 +16,9 @@ import (
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	"github.com/google/go-github/v62/github"
+	"golang.org/x/time/rate"
+
+	"steadyplan/bot/recent"
 )
 
 // Options configure an App. Only APIURL may be left empty.
@@ -38,10 +41,17 @@ type App struct {
 	options Options
 	base    *url.URL
 	asApp   http.RoundTripper
+	answers *recent.Cache[[]byte]
 
 	mu            sync.Mutex
 	login         string
-	installations map[int64]*ghinstallation.Transport
+	installations map[int64]*installation
+}
+
+// installation is what the jobs of one installation share.
+type installation struct {
+	transport *ghinstallation.Transport
+	edits     *rate.Limiter
 }
 
 // NewApp checks the options and sends nothing.
@@ -53,17 +63,21 @@ func NewApp(options Options) (*App, error) {
 	if err != nil || base.Host == "" || base.Scheme != "https" && base.Scheme != "http" {
 		return nil, errors.New("the API URL must look like https://api.github.com or https://HOST/api/v3")
 	}
-	app := &App{options: options, base: base, installations: map[int64]*ghinstallation.Transport{}}
-	if app.asApp, err = app.newSigner(); err != nil {
+	app := &App{options: options, base: base, answers: recent.New[[]byte](answerCacheBytes), installations: map[int64]*installation{}}
+	if app.asApp, err = app.newSigner(app.newTransport()); err != nil {
 		return nil, fmt.Errorf("read the App's key: %w", err)
 	}
 	return app, nil
 }
 
-// newSigner is called for each installation, since each has a rate limit of its own and ghinstallation writes to its signer.
-func (a *App) newSigner() (*ghinstallation.AppsTransport, error) {
-	signer, err := ghinstallation.NewAppsTransport(
-		&patientTransport{next: a.options.Transport, clock: a.options.Clock}, a.options.AppID, a.options.PrivateKey)
+// newTransport is called for each installation, since each has a rate limit of its own.
+func (a *App) newTransport() http.RoundTripper {
+	return &patientTransport{next: a.options.Transport, clock: a.options.Clock}
+}
+
+// newSigner is called for each installation too, since ghinstallation writes to its signer.
+func (a *App) newSigner(transport http.RoundTripper) (*ghinstallation.AppsTransport, error) {
+	signer, err := ghinstallation.NewAppsTransport(transport, a.options.AppID, a.options.PrivateKey)
 	if err == nil {
 		signer.BaseURL = a.base.String()
 	}
@@ -95,29 +109,30 @@ func (a *App) Login(ctx context.Context) (string, error) {
 type Repo struct {
 	client
 	app         *App
+	edits       *rate.Limiter
 	owner, name string
 }
 
 // Repo returns access to a repository, for the length of one job.
-func (a *App) Repo(installation int64, owner, name string) (*Repo, error) {
+func (a *App) Repo(installationID int64, owner, name string) (*Repo, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	transport := a.installations[installation]
-	if transport == nil {
-		signer, err := a.newSigner()
+	shared := a.installations[installationID]
+	if shared == nil {
+		signer, err := a.newSigner(withETags(a.newTransport(), a.answers, installationID))
 		if err != nil {
 			return nil, err
 		}
-		transport = ghinstallation.NewFromAppsTransport(signer, installation)
+		shared = &installation{ghinstallation.NewFromAppsTransport(signer, installationID), newEditLimiter()}
 		// Without options the request's body would be null, which GitHub's schema does not allow.
-		transport.InstallationTokenOptions = &github.InstallationTokenOptions{}
-		a.installations[installation] = transport
+		shared.transport.InstallationTokenOptions = &github.InstallationTokenOptions{}
+		a.installations[installationID] = shared
 	}
-	repo := &Repo{client: a.newClient(transport), app: a, owner: owner, name: name}
+	repo := &Repo{client: a.newClient(shared.transport), app: a, edits: shared.edits, owner: owner, name: name}
 	repo.dropToken = func() {
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		delete(a.installations, installation)
+		delete(a.installations, installationID)
 	}
 	return repo, nil
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
+	"github.com/gohugoio/httpcache"
 	"github.com/google/go-github/v62/github"
 )
 
@@ -96,7 +97,8 @@ func listIn[Page, T any](ctx context.Context, c client, path string, query url.V
 	if query == nil {
 		query = url.Values{}
 	}
-	query.Set("per_page", "100")
+	const pageSize = 100
+	query.Set("per_page", fmt.Sprint(pageSize))
 	var all []T
 	for number := 1; ; {
 		var page Page
@@ -104,10 +106,12 @@ func listIn[Page, T any](ctx context.Context, c client, path string, query url.V
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, items(page)...); response.NextPage <= number {
+		// A full page keeps its ETag when another comes after it, and then its stored links are out of date.
+		mayGoOn := len(items(page)) == pageSize && response.Header.Get(httpcache.XFromCache) != ""
+		if all = append(all, items(page)...); response.NextPage <= number && !mayGoOn {
 			return all, nil
 		}
-		number = response.NextPage
+		number = max(number+1, response.NextPage)
 		query.Set("page", fmt.Sprint(number))
 	}
 }

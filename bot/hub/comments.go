@@ -16,6 +16,8 @@ type Comment struct {
 	User    User
 	Created time.Time `json:"created_at"`
 	Updated time.Time `json:"updated_at"`
+	// InReplyTo is the line comment that starts this one's thread, or 0.
+	InReplyTo int64 `json:"in_reply_to_id"`
 	// Ours is set when the App wrote it.
 	Ours bool `json:"-"`
 }
@@ -70,12 +72,22 @@ func (r *Repo) PostComment(ctx context.Context, pull int, body string) error {
 
 // EditComment rewrites a comment in the conversation.
 func (r *Repo) EditComment(ctx context.Context, id int64, body string) error {
-	return r.write(ctx, http.MethodPatch, r.path("/issues/comments/%d", id), map[string]string{"body": body})
+	return r.edit(ctx, http.MethodPatch, r.path("/issues/comments/%d", id), map[string]string{"body": body})
 }
 
 // EditLineComment rewrites a comment on the diff.
 func (r *Repo) EditLineComment(ctx context.Context, id int64, body string) error {
-	return r.write(ctx, http.MethodPatch, r.path("/pulls/comments/%d", id), map[string]string{"body": body})
+	return r.edit(ctx, http.MethodPatch, r.path("/pulls/comments/%d", id), map[string]string{"body": body})
+}
+
+// DeleteComment removes a comment from the conversation.
+func (r *Repo) DeleteComment(ctx context.Context, id int64) error {
+	return r.edit(ctx, http.MethodDelete, r.path("/issues/comments/%d", id), nil)
+}
+
+// DeleteLineComment removes a comment from the diff.
+func (r *Repo) DeleteLineComment(ctx context.Context, id int64) error {
+	return r.edit(ctx, http.MethodDelete, r.path("/pulls/comments/%d", id), nil)
 }
 
 // React puts a reaction on a comment in the conversation.

@@ -20,7 +20,7 @@ func (r *Repo) SetResolved(ctx context.Context, pull int, comments []Comment, re
 	}
 	for _, thread := range threads {
 		if thread.IsResolved != resolved && slices.ContainsFunc(comments, thread.startsWith) {
-			if err := r.graphQL(repeatable(ctx), mutation, map[string]any{"input": map[string]string{"threadId": thread.ID}}, nil); err != nil {
+			if err := r.fold(ctx, mutation, map[string]string{"threadId": thread.ID}); err != nil {
 				return err
 			}
 		}
@@ -37,7 +37,7 @@ func (r *Repo) SetMinimized(ctx context.Context, comments []Comment, minimized b
 			mutation = `mutation($input: MinimizeCommentInput!) { minimizeComment(input: $input) { clientMutationId } }`
 			input["classifier"] = "OUTDATED"
 		}
-		if err := r.graphQL(repeatable(ctx), mutation, map[string]any{"input": input}, nil); err != nil {
+		if err := r.fold(ctx, mutation, input); err != nil {
 			return err
 		}
 	}

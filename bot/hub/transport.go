@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -94,15 +93,13 @@ func (t *patientTransport) once(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, mostAnswerBytes))
-	_ = response.Body.Close()
+	body, err := buffer(response)
 	if err != nil {
 		return nil, err
 	}
 	if wait := t.noteLimit(response, body); wait > 0 {
 		return nil, &LimitError{Wait: wait}
 	}
-	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, nil
 }
 

@@ -47,8 +47,17 @@ func (c *Cache[V]) Put(key string, value V, bytes int) {
 	}
 }
 
+// Delete forgets a value.
+func (c *Cache[V]) Delete(key string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.used -= c.young[key].size
+	delete(c.young, key)
+	delete(c.old, key)
+}
+
 func (c *Cache[V]) add(key string, entry sized[V]) {
-	if c.used += entry.size; c.used > c.room {
+	if c.used += entry.size - c.young[key].size; c.used > c.room {
 		c.young, c.old, c.used = map[string]sized[V]{}, c.young, entry.size
 	}
 	c.young[key] = entry

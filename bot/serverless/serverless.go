@@ -65,6 +65,7 @@ func newBot(ctx context.Context, env *environment, log *slog.Logger) (*bot.Bot, 
 		PrivateKey: []byte(env.parameter(ctx, "private-key")),
 		APIURL:     os.Getenv("STEADYPLAN_GITHUB_API_URL"),
 		Logger:     log,
+		Shared:     true,
 	})
 }
 

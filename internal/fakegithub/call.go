@@ -117,7 +117,7 @@ func (c *call) dispatch(r route) reply {
 			return notFound()
 		}
 	}
-	return r.handle(c)
+	return c.conditional(r.handle(c))
 }
 
 // number returns a numeric part of the path, or 0.

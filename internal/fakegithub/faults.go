@@ -19,6 +19,7 @@ type Fault struct {
 	Header http.Header // sent with it
 	Hang   bool        // instead, say nothing until the client gives up
 	Landed bool        // do the work first, so that only the answer is lost
+	Late   bool        // or do it only at [Server.LandLateCalls]
 
 	meanwhile func(*http.Request) // runs instead of a failure
 }
@@ -59,6 +60,7 @@ type faults struct {
 	planned []*Fault
 	random  *rand.Rand
 	rate    float64
+	late    []func() reply
 }
 
 // Inject adds a fault. Of those that match a call, the oldest applies.
@@ -81,6 +83,17 @@ func (s *Server) FailRandomly(seed uint64, rate float64) {
 func (s *Server) ClearFaults() {
 	defer s.lock()()
 	s.faults = faults{}
+}
+
+// LandLateCalls does the work of the calls that a [Fault.Late] has failed.
+func (s *Server) LandLateCalls() {
+	s.mu.Lock()
+	late := s.faults.late
+	s.faults.late = nil
+	s.mu.Unlock()
+	for _, work := range late {
+		work()
+	}
 }
 
 func (f *faults) next(op string) (Fault, bool) {
@@ -139,6 +152,9 @@ func (s *Server) answer(w http.ResponseWriter, req *http.Request, op string, wor
 	index := len(s.calls)
 	s.calls = append(s.calls, Call{Op: op, Path: strings.TrimPrefix(req.URL.Path, s.restPrefix())})
 	fault, faulty := s.faults.next(op)
+	if fault.Late {
+		s.faults.late = append(s.faults.late, work)
+	}
 	s.mu.Unlock()
 
 	var answer reply
