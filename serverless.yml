@@ -86,6 +86,7 @@ resources:
         SqsManagedSseEnabled: true
         # Just over the worker's timeout: a worker that dies holds up its repository for this long.
         VisibilityTimeout: 420
+        # After four deaths, the worker uses the next receive to fail the check.
         RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadJobs.Arn, maxReceiveCount: 6}
     Delays:
       Type: AWS::SQS::Queue

@@ -150,7 +150,7 @@ func (b *Bot) Abandon(ctx context.Context, job Job, cause error) error {
 	if err != nil {
 		return err
 	}
-	return guarded(func() error { return t.reportFailure(ctx, cause) })
+	return withWait(guarded(func() error { return t.reportFailure(ctx, cause) }))
 }
 
 func (b *Bot) begin(ctx context.Context, job Job) (*task, error) {

@@ -21,6 +21,9 @@ const (
 	Last = 6
 	// Timeout bounds one attempt.
 	Timeout = 5 * time.Minute
+	// MostDeaths is how many attempts in a row may end with their process, where the queue counts them. It must hand
+	// the job over at least once more, so that the check can be concluded.
+	MostDeaths = 4
 	// patience is how long after its first attempt a job may wait for rate limits without using up attempts.
 	patience = 24 * time.Hour
 )
@@ -63,6 +66,8 @@ type Attempt struct {
 	Job bot.Job
 	// Number starts at 1, and counts attempts that a crash cut short.
 	Number int
+	// Deaths counts the attempts just before this one that never ended, if the queue can tell.
+	Deaths int
 	// Since is when the job was first due.
 	Since time.Time
 }
@@ -79,30 +84,42 @@ type Result struct {
 func (a Attempt) Run(ctx context.Context, handler Handler, log *slog.Logger) Result {
 	log = log.With("kind", a.Job.Kind, "repository", a.Job.Owner+"/"+a.Job.Repository, "group", a.Job.Group(), "attempt", a.Number)
 	start := time.Now()
-	followUps, err := a.handle(ctx, handler, log)
-	result := a.judge(ctx, err)
+	var result Result
+	// Only deaths lead past the limit. One may be chance; a job that keeps killing the process must not do so for ever.
+	if a.Number > a.limit()+1 || a.Deaths >= MostDeaths {
+		result = a.abandon(ctx, handler)
+	} else {
+		followUps, err := a.handle(ctx, handler, log)
+		if result = a.judge(ctx, err); err == nil {
+			result.FollowUps = followUps
+		}
+	}
 	log = log.With("outcome", result.Outcome, "seconds", time.Since(start).Round(time.Millisecond).Seconds())
 	switch result.Outcome {
 	case Done:
-		result.FollowUps = followUps
-		log.InfoContext(ctx, "job done", "follow_ups", len(followUps))
+		log.InfoContext(ctx, "job done", "follow_ups", len(result.FollowUps))
 	case GiveUp:
-		log.ErrorContext(ctx, "job failed for good", "error", err)
+		log.ErrorContext(ctx, "job failed for good", "error", result.Err)
 	default:
-		log.WarnContext(ctx, "job will run again", "error", err, "delay", result.Delay.Round(time.Millisecond).String())
+		log.WarnContext(ctx, "job will run again", "error", result.Err, "delay", result.Delay.Round(time.Millisecond).String())
 	}
 	return result
 }
 
-func (a Attempt) handle(ctx context.Context, handler Handler, log *slog.Logger) (followUps []bot.FollowUp, err error) {
-	// Only crashes lead past the limit. One may be chance; a job that keeps killing the process must not do so for ever.
-	if a.Number > a.limit()+1 {
-		err := errors.New("the process died during the job's last attempts, perhaps for lack of memory")
-		if handler, ok := handler.(abandoner); ok {
-			err = errors.Join(err, handler.Abandon(ctx, a.Job, err))
+// errDied names no cause, since a restart, a time limit and a crash all look alike from here.
+var errDied = errors.New("the process was restarted or died during each of the job's last attempts")
+
+// abandon gives the job up, unless the pull request could not be told and there is an attempt left for that.
+func (a Attempt) abandon(ctx context.Context, handler Handler) Result {
+	if handler, ok := handler.(abandoner); ok {
+		if err := handler.Abandon(ctx, a.Job, errDied); err != nil {
+			return a.judge(ctx, errors.Join(errDied, err))
 		}
-		return nil, err
 	}
+	return Result{Outcome: GiveUp, Err: errDied}
+}
+
+func (a Attempt) handle(ctx context.Context, handler Handler, log *slog.Logger) (followUps []bot.FollowUp, err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			err = panicError(value)

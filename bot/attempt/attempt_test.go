@@ -74,12 +74,12 @@ func TestShutdownIsNoFailure(t *testing.T) {
 
 type abandoning struct {
 	handler
-	cause error
+	cause, err error
 }
 
 func (a *abandoning) Abandon(_ context.Context, _ bot.Job, cause error) error {
 	a.cause = cause
-	return nil
+	return a.err
 }
 
 func TestJobThatKeepsKillingTheProcessIsAbandoned(t *testing.T) {
@@ -88,8 +88,13 @@ func TestJobThatKeepsKillingTheProcessIsAbandoned(t *testing.T) {
 		return nil
 	}}
 	got := attempt.Attempt{Job: bot.Job{Kind: bot.Comment}, Number: attempt.Last + 2}.Run(t.Context(), told, quiet)
-	if got.Outcome != attempt.GiveUp || told.cause == nil {
+	if got.Outcome != attempt.GiveUp || told.cause == nil || strings.Contains(told.cause.Error(), "memory") {
 		t.Errorf("got %s, and the handler was told %v", got.Outcome, told.cause)
+	}
+	told.err = errors.New("502")
+	dying := attempt.Attempt{Job: bot.Job{Kind: bot.Review}, Number: attempt.MostDeaths + 1, Deaths: attempt.MostDeaths}
+	if got := dying.Run(t.Context(), told, quiet); got.Outcome != attempt.Retry {
+		t.Errorf("got %s, although the check was not concluded", got.Outcome)
 	}
 }
 

@@ -68,16 +68,17 @@ func (w worker) settle(ctx context.Context, record events.SQSMessage) error {
 	if err != nil {
 		return err
 	}
-	// SQS counts the attempts that timed out or ran out of memory.
+	// Any other failure makes a new message, so a message comes again only when its attempt never ended.
 	receives, _ := strconv.Atoi(record.Attributes["ApproximateReceiveCount"])
-	number := m.Failures + max(receives, 1)
+	deaths := max(receives-1, 0)
+	number := m.Failures + deaths + 1
 
-	result := attempt.Attempt{Job: m.Job, Number: number, Since: m.Since}.Run(ctx, w.handler, w.log)
+	result := attempt.Attempt{Job: m.Job, Number: number, Deaths: deaths, Since: m.Since}.Run(ctx, w.handler, w.log)
 	switch result.Outcome {
 	case attempt.Done:
 		for i, next := range result.FollowUps {
 			due := w.queues.now().Add(next.Delay)
-			if err := w.queues.send(ctx, message{ID: deriveID(m.ID, i), Job: next.Job, Since: due, NotBefore: due}); err != nil {
+			if err := w.queues.send(ctx, message{ID: m.followUpID(i, next.Job), Job: next.Job, Since: due, NotBefore: due}); err != nil {
 				return err
 			}
 		}

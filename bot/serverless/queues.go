@@ -36,6 +36,16 @@ func deriveID(cause string, n int) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s/%d", cause, n)))
 }
 
+// followUpID names the nth job that follows from the message. Every event during a wait asks for the same next look,
+// so a look is named for what it is, and the FIFO queue lets one through. A look that ran early and asks for itself
+// again must not be dropped as its own copy.
+func (m message) followUpID(n int, next bot.Job) string {
+	if key := next.MergeKey(); next.Due != 0 && key != "" && key != m.Job.MergeKey() {
+		return deriveID(key, 0)
+	}
+	return deriveID(m.ID, n)
+}
+
 func decode(body string) (message, error) {
 	var m message
 	if err := json.Unmarshal([]byte(body), &m); err != nil {

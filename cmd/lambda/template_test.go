@@ -146,7 +146,7 @@ func (stack template) checkQueues(t *testing.T) {
 			"messages hidden while the function runs": queue.VisibilityTimeout > function.Timeout,
 			"a dead-letter queue of its own kind":     deadLetters != "" && queues[deadLetters].FifoQueue == queue.FifoQueue,
 			"an alarm on its dead letters":            watched[deadLetters],
-			"a receive for every attempt":             queue.RedrivePolicy.MaxReceiveCount >= attempt.Last,
+			"a receive to conclude the check in":      queue.RedrivePolicy.MaxReceiveCount > attempt.MostDeaths,
 			"its loop allowed":                        function.RecursiveLoop == "Allow",
 			"FIFO order for jobs, and not for delays": queue.FifoQueue == (name == "Jobs"),
 			"a whole timeout for each job":            name != "Jobs" || source.BatchSize == 1,
