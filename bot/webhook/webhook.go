@@ -15,6 +15,8 @@ import (
 	"log/slog"
 	"net/http"
 
+	"golang.org/x/sync/semaphore"
+
 	"steadyplan/bot"
 )
 
@@ -37,7 +39,7 @@ var (
 	ignored   = Answer{http.StatusAccepted, "nothing to do for this event"}
 	unsigned  = Answer{http.StatusUnauthorized, "X-Hub-Signature-256 is missing or does not match the webhook secret"}
 	tooLarge  = Answer{http.StatusRequestEntityTooLarge, "the body is over the limit of 25 MB"}
-	cutShort  = Answer{http.StatusBadRequest, "the body did not arrive whole"}
+	cutShort  = Answer{http.StatusRequestTimeout, "the body did not arrive whole and in time"}
 	unnamed   = Answer{http.StatusBadRequest, "X-GitHub-Event is missing"}
 	notStored = Answer{http.StatusServiceUnavailable, "the event could not be stored; redeliver it"}
 )
@@ -47,6 +49,8 @@ type Receiver struct {
 	secret []byte
 	queue  Queue
 	log    *slog.Logger
+	// large has a place for each large body that is in memory.
+	large *semaphore.Weighted
 }
 
 // New refuses an empty secret, with which anyone could sign.
@@ -54,7 +58,7 @@ func New(secret string, queue Queue, log *slog.Logger) (*Receiver, error) {
 	if secret == "" {
 		return nil, errors.New("the webhook secret is empty")
 	}
-	return &Receiver{secret: []byte(secret), queue: queue, log: log}, nil
+	return &Receiver{secret: []byte(secret), queue: queue, log: log, large: semaphore.NewWeighted(largeAtOnce)}, nil
 }
 
 // ServeHTTP reads a delivery, up to MaxBody, and answers it.
@@ -63,20 +67,6 @@ func (r *Receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	w.WriteHeader(answer.Status)
 	_, _ = io.WriteString(w, answer.Text+"\n")
-}
-
-func (r *Receiver) read(w http.ResponseWriter, request *http.Request) Answer {
-	if request.ContentLength > MaxBody {
-		return tooLarge
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, MaxBody))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return tooLarge
-	} else if err != nil {
-		return cutShort
-	}
-	// A whole delivery is worth storing even when GitHub has stopped waiting for the answer.
-	return r.Receive(context.WithoutCancel(request.Context()), request.Header, body)
 }
 
 // Receive answers a delivery whose body is already in memory.
