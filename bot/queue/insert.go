@@ -54,7 +54,10 @@ func (q *Queue) write() {
 		for _, request := range batch {
 			jobs = append(jobs, request.jobs...)
 		}
-		err := q.commit(context.Background(), jobs)
+		err := q.store.explain(q.commit(context.Background(), jobs))
+		if err != nil {
+			q.refused.Store(true)
+		}
 		for _, request := range batch {
 			request.done <- err
 		}
@@ -82,7 +85,7 @@ func (q *Queue) commit(ctx context.Context, jobs []bot.FollowUp) error {
 	}
 	defer func() { _ = tx.Rollback() }()
 
-	added := map[string]int64{}
+	added, ahead := map[string]int64{}, backlogs{}
 	for _, job := range jobs {
 		args := stored{Job: job.Job, Later: job.Delay > 0}
 		key := args.mergeKey()
@@ -92,6 +95,8 @@ func (q *Queue) commit(ctx context.Context, jobs []bot.FollowUp) error {
 		var options river.InsertOpts
 		if args.Later {
 			options.ScheduledAt = time.Now().Add(job.Delay)
+		} else if options.Priority, err = ahead.join(ctx, tx, job.Job.RepositoryID, q.share); err != nil {
+			return err
 		}
 		if key == "" {
 			// A command names its delivery, so an equal one is a redelivery.

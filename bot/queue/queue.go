@@ -1,7 +1,9 @@
 // Package queue is the server's durable job queue: River on SQLite, in a folder that one process owns.
 //
 // Jobs of one group never overlap, equal reviews merge until one of them starts, and a command is stored once for
-// each delivery. It is part of the steadyplan program and is no public API.
+// each delivery. No repository gets all the workers, and the backlog of one waits behind the jobs of the others.
+//
+// It is part of the steadyplan program and is no public API.
 package queue
 
 import (
@@ -12,6 +14,7 @@ import (
 	"log/slog"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -44,11 +47,15 @@ type Queue struct {
 	// insertions go to one writer, which runs until closed is.
 	insertions chan insertion
 	closed     chan struct{}
+	// refused is set from a failed commit until Check finds room for another.
+	refused atomic.Bool
+	// share is how many jobs of one repository may run at once.
+	share int
 
 	// The writer holds mu for a whole transaction, so that a job is in waiting before it can start.
 	mu sync.Mutex
-	// busy has the groups with a running job.
-	busy map[string]bool
+	// busy maps each group with a running job to its repository.
+	busy map[string]int64
 	// waiting maps a merge key to the stored job that has yet to start. A restart forgets it, at the cost of a spare review.
 	waiting map[string]int64
 }
@@ -79,7 +86,7 @@ func Open(ctx context.Context, options Options) (*Queue, error) {
 	}
 	q := &Queue{
 		store: store, insertions: make(chan insertion), closed: make(chan struct{}),
-		busy: map[string]bool{}, waiting: map[string]int64{},
+		busy: map[string]int64{}, waiting: map[string]int64{}, share: shareOf(options.Workers),
 	}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &worker{queue: q, options: options})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -38,7 +39,7 @@ type rig struct {
 
 func options(dir string, handler attempt.Handler) Options {
 	return Options{
-		Dir: dir, Handler: handler, Workers: 2, Grace: time.Millisecond,
+		Dir: dir, Handler: handler, Workers: 4, Grace: time.Millisecond,
 		Logger: slog.New(slog.DiscardHandler), Observe: func(bot.Kind, attempt.Outcome, time.Duration) {},
 	}
 }
@@ -211,4 +212,49 @@ func TestInterruptedJobRunsAfterARestart(t *testing.T) {
 	r.next()
 	r.stop()
 	open(t, dir).wantRuns(1, Depth{})
+}
+
+func TestOneRepositoryCannotStarveAnother(t *testing.T) {
+	t.Parallel()
+	r := open(t, t.TempDir())
+	flood := make([]bot.Job, 100)
+	for i := range flood {
+		flood[i] = review(i + 1)
+	}
+	if err := r.Add(t.Context(), "flood", flood); err != nil {
+		t.Fatal(err)
+	}
+	held := []call{r.next(), r.next(), r.next()}
+	other := review(1)
+	other.RepositoryID = 2
+	r.add(other)
+	if held = append(held, r.next()); held[3].job != other {
+		t.Fatalf("the last worker went to %+v", held[3].job)
+	}
+	for _, c := range held {
+		c.succeed()
+	}
+	r.wantRuns(len(flood)-3, Depth{})
+}
+
+func TestBacklogWaitsBehindOtherRepositories(t *testing.T) {
+	t.Parallel()
+	r := open(t, t.TempDir())
+	var held []call
+	for repository := range int64(4) {
+		r.add(bot.Job{Kind: bot.Review, RepositoryID: 10 + repository, Pull: 1})
+		held = append(held, r.next())
+	}
+	for pull := range 10 {
+		r.add(review(pull + 1))
+	}
+	r.add(bot.Job{Kind: bot.Review, RepositoryID: 2, Pull: 1})
+	var order []int64
+	for next := held[0]; len(order) < 4; order = append(order, next.job.RepositoryID) {
+		next.succeed()
+		next = r.next()
+	}
+	if want := []int64{1, 1, 1, 2}; !slices.Equal(order, want) {
+		t.Errorf("the repositories had their turns as %v, want %v", order, want)
+	}
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
-	_ "modernc.org/sqlite" // The database/sql driver, without cgo.
 )
 
 const (
@@ -29,6 +28,7 @@ const (
 // store is the data folder: a database, and a lock that the system frees when its process dies.
 type store struct {
 	db   *sql.DB
+	path string
 	lock *flock.Flock
 }
 
@@ -45,12 +45,15 @@ func openStore(ctx context.Context, dir string, log *slog.Logger) (*store, error
 	// SQLite has one writer, and River does not retry when it is busy.
 	db.SetMaxOpenConns(1)
 
-	s := &store{db: db, lock: lock}
-	if err = s.migrate(ctx); err == nil {
+	s := &store{db: db, path: path, lock: lock}
+	if err = s.verify(ctx); err == nil {
+		err = s.migrate(ctx)
+	}
+	if err == nil {
 		err = s.resume(ctx, log)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), s.close())
+		return nil, errors.Join(s.explain(err), s.close())
 	}
 	return s, nil
 }

@@ -90,8 +90,30 @@ func TestDamagedDatabaseIsRefusedAndKept(t *testing.T) {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	wantRefusal(t, filepath.Dir(path), path)
+	wantRefusal(t, filepath.Dir(path), path+" is damaged")
 	if got, _ := os.ReadFile(path); string(got) != text {
 		t.Error("the file was changed")
 	}
+}
+
+func TestDamageToAnyPageIsFoundAtTheStart(t *testing.T) {
+	t.Parallel()
+	dir := folderAfter(t, `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 200)
+		INSERT INTO river_job (kind, args, state, finalized_at) SELECT 'steadyplan', jsonb(?), 'completed', datetime('now') FROM n`, storedText)
+	path := filepath.Join(dir, "queue.db")
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	clear(data[len(data)-4096:])
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	wantRefusal(t, dir, "move it and any queue.db-wal")
+	if err := os.Rename(path, path+".damaged"); err != nil {
+		t.Fatal(err)
+	}
+	r := open(t, dir)
+	r.add(review(1))
+	r.wantRuns(1, Depth{})
 }

@@ -2,7 +2,6 @@ package queue
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -10,8 +9,12 @@ import (
 	"steadyplan/bot/attempt"
 )
 
-// turnDelay is how soon a job looks again whether its group is free. It gives up its worker meanwhile.
-const turnDelay = 200 * time.Millisecond
+const (
+	// turnDelay is how soon a job looks again whether it is its turn. It gives up its worker meanwhile.
+	turnDelay = 200 * time.Millisecond
+	// diskDelay is how soon a job runs again whose follow-ups found no room. That is no fault of its own, and costs no attempt.
+	diskDelay = time.Minute
+)
 
 type worker struct {
 	river.WorkerDefaults[stored]
@@ -24,7 +27,7 @@ func (w *worker) Work(ctx context.Context, job *river.Job[stored]) error {
 	switch w.queue.claim(job) {
 	case superseded:
 		return nil
-	case groupBusy:
+	case notYet:
 		return river.JobSnooze(turnDelay)
 	}
 	defer w.queue.release(job)
@@ -37,7 +40,7 @@ func (w *worker) Work(ctx context.Context, job *river.Job[stored]) error {
 	case attempt.Done:
 		if err := w.queue.insert(result.FollowUps); err != nil {
 			w.options.Logger.ErrorContext(ctx, "could not store a job's follow-ups, so it will run again", "error", err)
-			return fmt.Errorf("store the follow-ups: %w", err)
+			return river.JobSnooze(diskDelay)
 		}
 		return nil
 	case attempt.Wait, attempt.Interrupted:
@@ -63,7 +66,8 @@ type turn int
 
 const (
 	claimed turn = iota
-	groupBusy
+	// notYet: its group has a running job, or its repository its share of the workers.
+	notYet
 	// superseded: an equal job has yet to start, and will see all that this one would.
 	superseded
 )
@@ -72,14 +76,14 @@ const (
 func (q *Queue) claim(job *river.Job[stored]) turn {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	key, group := job.Args.mergeKey(), job.Args.Job.Group()
+	key, group, repository := job.Args.mergeKey(), job.Args.Job.Group(), job.Args.Job.RepositoryID
 	if twin := q.waiting[key]; twin != 0 && twin != job.ID {
 		return superseded
 	}
-	if q.busy[group] {
-		return groupBusy
+	if _, busy := q.busy[group]; busy || q.running(repository) >= q.share {
+		return notYet
 	}
-	q.busy[group] = true
+	q.busy[group] = repository
 	delete(q.waiting, key)
 	return claimed
 }

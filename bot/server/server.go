@@ -59,7 +59,8 @@ func Run(ctx context.Context, listener net.Listener, options Options) error {
 	if err != nil {
 		return err
 	}
-	receiver, err := webhook.New(options.WebhookSecret, jobs, log)
+	missed := &catchUp{reviewer: reviewer, jobs: jobs, log: log, refusals: make(chan struct{}, 1)}
+	receiver, err := webhook.New(options.WebhookSecret, missed, log)
 	if err != nil {
 		return errors.Join(err, jobs.Close(ctx))
 	}
@@ -86,7 +87,7 @@ func Run(ctx context.Context, listener net.Listener, options Options) error {
 		return nil
 	})
 	group.Go(func() error {
-		catchUp(ctx, reviewer, log)
+		missed.run(ctx)
 		return nil
 	})
 	group.Go(func() error {
@@ -121,9 +122,9 @@ func health(jobs *queue.Queue, log *slog.Logger) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
 		defer cancel()
-		if _, err := jobs.Depth(ctx); err != nil {
-			log.ErrorContext(ctx, "the queue does not answer", "error", err)
-			http.Error(w, "the queue does not answer", http.StatusServiceUnavailable)
+		if err := jobs.Check(ctx); err != nil {
+			log.ErrorContext(ctx, "the queue cannot store jobs", "error", err)
+			http.Error(w, "the queue cannot store jobs; the log says why", http.StatusServiceUnavailable)
 			return
 		}
 		_, _ = io.WriteString(w, "ok\n")
