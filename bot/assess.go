@@ -23,12 +23,12 @@ var lateListings = []time.Duration{time.Second, 2 * time.Second}
 // assessment is one change, and what was found out about it. Making one writes nothing.
 type assessment struct {
 	sha string
-	// pull is nil for a merge queue's commit, which has groupBase and groupBranch instead.
-	pull                   *hub.Pull
-	twins                  int
-	memory                 marker.Pull
-	groupBase, groupBranch string
-	web                    hub.Repository
+	// pull is nil for a merge queue's commit, which has groupBase, groupBranch and target instead.
+	pull                           *hub.Pull
+	twins                          int
+	memory                         marker.Pull
+	groupBase, groupBranch, target string
+	web                            hub.Repository
 
 	head, base *snapshot.Snapshot
 	// baseID tells apart the bases that one head can have.
@@ -36,9 +36,11 @@ type assessment struct {
 	changed []string
 	diff    suggest.Diff
 
+	settings  config.Config
 	artifacts []hub.Artifact
 	// emptyRun is set when a run has succeeded and lists no artifact.
 	emptyRun bool
+	reviewed gate.Reviewed
 	report   *checks.Report
 	verdict  gate.Verdict
 }
@@ -52,6 +54,7 @@ func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error
 	if facts.Config, broken, err = t.readConfig(ctx, a.web.DefaultBranch); err != nil {
 		return err
 	}
+	a.settings = facts.Config
 	if broken != nil && !a.mendsConfig() {
 		facts.Report = &checks.Report{Problems: []finding.Text{finding.Textf(
 			"%s on the default branch is broken: %s. Mend it in a pull request that changes nothing else, then comment %s here.",
@@ -72,10 +75,12 @@ func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error
 		if err := t.readRuns(ctx, a, &facts); err != nil {
 			return err
 		}
-		if facts.Report, err = t.checkPlans(ctx, a, facts.Config, t.job.Kind == Rerun && look == 0); err != nil {
+		plans, err := t.checkPlans(ctx, a, t.job.Kind == Rerun && look == 0)
+		if err != nil {
 			return err
 		}
-		if facts.Report, err = t.withAcceptances(ctx, a, facts.Report, since); err != nil {
+		facts.Binaries = gate.StandIns(a.head, plans.binaries)
+		if facts.Report, err = t.withAcceptances(ctx, a, plans.report, since); err != nil {
 			return err
 		}
 		if limit := t.store.Limit(); limit != nil && len(facts.Needs) > 0 && len(facts.Report.Problems) == 0 {
@@ -140,32 +145,4 @@ func (a *assessment) brokenConfig() error {
 		_, err = config.Parse(data)
 	}
 	return err
-}
-
-// withAcceptances returns a copy of the report in which what writers accepted is marked.
-func (t *task) withAcceptances(ctx context.Context, a *assessment, report *checks.Report, since time.Time) (*checks.Report, error) {
-	var pulls []int
-	var err error
-	switch {
-	case len(report.Findings) == 0:
-	case a.pull != nil:
-		pulls = []int{a.pull.Number}
-	default:
-		if pulls, err = t.groupMembers(ctx, a, since); err != nil {
-			return nil, err
-		}
-	}
-	var records []marker.Acceptance
-	for _, pull := range pulls {
-		comments, err := t.repo.Comments(ctx, pull)
-		if err != nil {
-			return nil, err
-		}
-		for _, comment := range comments {
-			if record := marker.ParseComment(comment.Body).Accepted; record != nil && comment.Ours && !t.repo.Edited(ctx, comment) {
-				records = append(records, *record)
-			}
-		}
-	}
-	return gate.Accept(report, records, a.pull == nil), nil
 }
