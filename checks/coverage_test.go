@@ -75,7 +75,7 @@ func TestNoFixIsOfferedOnceEvaluationHasStopped(t *testing.T) {
 	for width, offered := range map[string]bool{"9": true, "9999999999": false} {
 		head := filesOf(map[string]string{"main.tf": `locals { x = format("%` + width + `s", "") }`})
 		report := checks.Run(checks.Request{Plans: []*plan.Plan{planOf(".", "delete")}, Head: head, Rules: []*rule.Rule{evaluating}})
-		if (report.Findings[0].Fix != nil) != offered || (len(report.Problems) == 0) != offered {
+		if (report.Findings[0].Fix != nil) != offered || (len(report.Notes) == 0) != offered || len(report.Problems) > 0 {
 			t.Errorf("width %s: got %+v", width, report)
 		}
 	}

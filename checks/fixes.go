@@ -3,7 +3,6 @@ package checks
 import (
 	"cmp"
 	"io/fs"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +16,7 @@ func (r *review) withholdStaleFixes() {
 	fixable := map[string][]*finding.Finding{}
 	for i := range r.findings {
 		f := &r.findings[i]
-		if r.Head == nil || r.Head.Refused() { // A fix is verified by evaluating it.
+		if r.Head == nil || r.Head.Err() != nil { // A fix is verified by evaluating it.
 			f.Fix = nil
 		}
 		if f.Fix != nil {
@@ -55,7 +54,7 @@ func (r *review) withholdFromOtherUnits() {
 		}
 		keyed := len(f.Keys) > 0 || f.Rule == "index-shift" || f.Rule == "positional-key" ||
 			slices.ContainsFunc(f.Moves, func(move finding.Move) bool { return keysOf(move.From) != keysOf(move.To) })
-		if keyed && slices.ContainsFunc(f.Fix.Edits, func(edit finding.Edit) bool { return len(r.HeadRepo.Units(path.Dir(edit.File))) > 1 }) {
+		if keyed && slices.ContainsFunc(f.Fix.Edits, func(edit finding.Edit) bool { return len(r.HeadRepo.Units()) > 1 }) {
 			withhold(f, "other Terragrunt units plan the same module with other inputs.")
 		}
 	}

@@ -12,8 +12,13 @@ import (
 const mostNamesInNote = 3
 
 func notes(reviews []*review, head *source.Repo) []finding.Text {
+	var notes []finding.Text
 	var rootless, sourceless, exposed, broken, outside []string
 	for _, r := range reviews {
+		if err := r.Head.Err(); err != nil {
+			notes = append(notes, finding.Textf("The source for %s was evaluated in part: %s. The plan was checked in full, but gets no fixes.",
+				finding.Code(r.Plan.Origin), err))
+		}
 		if r.Plan.Root == "" && len(head.Dirs()) > 0 {
 			rootless = append(rootless, r.Plan.Origin)
 		}
@@ -32,7 +37,6 @@ func notes(reviews []*review, head *source.Repo) []finding.Text {
 			exposed = append(exposed, r.Plan.Origin)
 		}
 	}
-	var notes []finding.Text
 	if len(rootless) > 0 {
 		notes = append(notes, finding.Textf(
 			"The root module of %s is unclear, so its findings have no location and no fix. Name it with %s on %s or %s.",

@@ -29,7 +29,7 @@ func inferRoot(repo *source.Repo, p *plan.Plan) string {
 		return ""
 	}
 	// A module that Terragrunt plans is not the root: one of its units is.
-	units := slices.DeleteFunc(slices.Clone(repo.Units(candidates[0])), func(unit string) bool { return repo.ModuleOf(unit) != candidates[0] })
+	units := slices.DeleteFunc(slices.Clone(repo.Units()), func(unit string) bool { return repo.ModuleOf(unit) != candidates[0] })
 	switch units = best(units, func(dir string) int { return nameScore(dir, p.Origin) }); len(units) {
 	case 0:
 		return candidates[0]

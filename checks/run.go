@@ -28,11 +28,28 @@ type Request struct {
 	Plans []*plan.Plan
 	// Head and Base are the repository after and before the change. Either may be nil.
 	Head, Base fs.FS
-	Config     config.Config
+	// Modules returns the folder of a root's downloaded modules, or nil, for plans that do not carry them.
+	// If it is nil, they are looked for in Head.
+	Modules func(root string) fs.FS
+	Config  config.Config
 	// Rules are those to run; nil stands for all.
 	Rules []*rule.Rule
 	// Progress, if set, is told how many plans are done, by one goroutine at a time.
 	Progress func(done, total int)
+}
+
+func (r Request) modulesOf(root string) fs.FS {
+	if r.Modules != nil {
+		return r.Modules(root)
+	}
+	if r.Head == nil {
+		return nil
+	}
+	folder, err := fs.Sub(r.Head, root)
+	if err != nil {
+		return nil
+	}
+	return pack.ModulesFolder(folder, "")
 }
 
 // review is the work on one plan.
@@ -53,7 +70,7 @@ func Run(request Request) *Report {
 	}
 	inParallel(reviews, (*review).findRoot)
 	reviews = joinLogs(reviews)
-	inParallel(reviews, (*review).prepare)
+	inParallel(reviews, func(r *review) { r.prepare(request.modulesOf) })
 	introduce(reviews)
 
 	rules := request.Rules
@@ -125,13 +142,18 @@ func joinLogs(reviews []*review) []*review {
 	})
 }
 
-func (r *review) prepare() {
+func (r *review) prepare(modules func(root string) fs.FS) {
 	r.Plan = pack.MarkCopies(r.Plan)
 	p := r.Plan
 	r.summary = PlanSummary{Root: p.Root, Label: p.Label, Origin: p.Origin, Counts: p.Counts(), Time: p.Time, Failed: p.Failed}
 	if p.Root != "" {
-		r.summary.Folders = r.HeadRepo.Uses(p.Root)
+		if len(p.Downloaded) == 0 {
+			p.Downloaded, _ = pack.Downloaded(modules(p.Root), p.Diagnostics, true) // A module that cannot be read is one that is not here.
+		}
 		r.openSource()
+		if r.summary.Folders = r.HeadRepo.Uses(p.Root); r.Head != nil {
+			r.summary.Folders = r.Head.Folders()
+		}
 	}
 	if why := r.incomplete(); why != p.Incomplete {
 		p.Incomplete = why
@@ -143,7 +165,7 @@ func (r *review) prepare() {
 }
 
 func (r *review) openSource() {
-	r.Head = r.HeadRepo.Root(r.HeadRepo.ModuleOf(r.Plan.Root), r.Plan)
+	r.Head = r.HeadRepo.Root(r.Plan.Root, r.Plan)
 	r.Base = r.Head.In(r.BaseRepo)
 }
 

@@ -43,7 +43,7 @@ type failure struct {
 const unlogged = "The saved plan is marked as errored"
 
 func diagnose(in *rule.Input) *diagnosis {
-	d := &diagnosis{root: withDownloads(in)}
+	d := &diagnosis{root: in.Head}
 	logged := in.Plan.Diagnostics
 	if len(logged) == 0 {
 		logged = protectedDeletes(in)
@@ -85,19 +85,6 @@ func workingDir(in *rule.Input) string {
 		return in.Head.Dir
 	}
 	return in.Plan.Root
-}
-
-func withDownloads(in *rule.Input) *source.Root {
-	if in.Head == nil || len(in.Plan.Downloaded) == 0 {
-		return in.Head
-	}
-	files := map[string][]byte{}
-	for name, data := range in.Plan.Downloaded {
-		if name = path.Join(in.Head.Dir, name); source.IsDownloaded(name) {
-			files[name] = data
-		}
-	}
-	return in.HeadRepo.With(files).Root(in.Head.Dir, in.Plan)
 }
 
 // group makes one failure of an error that several instances share, in an order that does not depend on the log's.

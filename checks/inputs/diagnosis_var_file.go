@@ -2,8 +2,8 @@ package inputs
 
 import (
 	"bytes"
-	"io/fs"
-	"strings"
+	"path"
+	"slices"
 
 	"steadyplan/checks/inputs/shape"
 	"steadyplan/checks/rule"
@@ -16,10 +16,8 @@ func (d *diagnosis) guessVarFile(in *rule.Input) []*shape.Fault {
 	if in.BaseRepo == nil || len(in.Plan.VarFiles) > 0 || len(in.Plan.Diagnostics) == 0 {
 		return nil
 	}
-	for _, name := range changedVarFiles(d.root.Dir, in) {
-		with := *in.Plan
-		with.VarFiles = []string{strings.TrimPrefix(name, d.root.Dir+"/")}
-		root := d.root.Repo.Root(d.root.Dir, &with)
+	for _, name := range changedVarFiles(d.root, in.BaseRepo) {
+		root := d.root.With(d.root.Repo, source.Options{VarFiles: []string{name}})
 		if faults, _ := shape.Faults(root, d.expected); d.bearsOutAny(faults) {
 			d.root, d.guessed = root, true
 			return faults
@@ -28,24 +26,13 @@ func (d *diagnosis) guessVarFile(in *rule.Input) []*shape.Fault {
 	return nil
 }
 
-// changedVarFiles returns the first few in a root's folder and below it, but for the folders of other modules.
-func changedVarFiles(root string, in *rule.Input) []string {
+// changedVarFiles returns the first few that a plan of the root could be given.
+func changedVarFiles(root *source.Root, base *source.Repo) []string {
 	const most = 8
-	var names []string
-	// What cannot be listed or read holds nothing to try.
-	_ = fs.WalkDir(in.HeadRepo.FS(), root, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || len(names) == most:
-			return fs.SkipAll
-		case entry.IsDir() && name != root && (strings.HasPrefix(entry.Name(), ".") || in.HeadRepo.Module(name) != nil):
-			return fs.SkipDir
-		case !entry.IsDir() && source.IsVarFile(name):
-			now, _ := in.HeadRepo.Read(name)
-			if before, _ := in.BaseRepo.Read(name); !bytes.Equal(now, before) {
-				names = append(names, name)
-			}
-		}
-		return nil
+	names := slices.DeleteFunc(root.VarFilesBelow(), func(name string) bool {
+		now, _ := root.Repo.Read(path.Join(root.Home, name))
+		before, _ := base.Read(path.Join(root.Home, name))
+		return bytes.Equal(now, before)
 	})
-	return names
+	return names[:min(most, len(names))]
 }

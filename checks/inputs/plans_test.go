@@ -59,7 +59,7 @@ func TestErrorInADownloadedModule(t *testing.T) {
 	wantPlaces(t, review(t, head, nil, packed), "prod/main.tf:4 input-shape")
 
 	maps.Copy(head, files("prod/.terraform/modules/outer.team/listed/main.tf", teamModule,
-		"prod/.terraform/modules/modules.json", `{"Modules":[{"Key":"outer.team","Dir":".terraform/modules/outer.team/listed"}]}`))
+		"prod/.terraform/modules/modules.json", `{"Modules":[{"Key":"outer.team","Source":"git::https://example.com/m.git//modules/team?ref=v1","Dir":".terraform/modules/outer.team/listed"}]}`))
 	wantPlaces(t, review(t, head, nil, iterationFailure("prod", ".terraform/modules/outer.team/listed/main.tf")), "prod/main.tf:4 input-shape")
 }
 

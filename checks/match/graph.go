@@ -19,11 +19,11 @@ type graph struct {
 	nodes   []node
 	configs map[*tfjson.ConfigModule]map[string]*tfjson.ConfigResource
 	// resources holds the instances of each resource, and modules the keys of each module call, by address.
-	resources map[string]*resource
-	modules   map[string][]addrs.Key
-	changes   map[*plan.Change]*node
-	parsed    map[*tfjson.Expression][]hcl.Traversal
-	standIns  *standIns
+	resources    map[string]*resource
+	modules      map[string][]addrs.Key
+	changes      map[*plan.Change]*node
+	parsed       map[*tfjson.Expression][]hcl.Traversal
+	placeholders *placeholders
 }
 
 // resource is a block within one instance of its module.

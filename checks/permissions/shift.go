@@ -12,7 +12,7 @@ import (
 // and its object the same keys, this one is that fix and a trigger.
 func (m *mender) adviseAfterShift(f *finding.Finding, r repair) {
 	f.Advice = finding.Textf("Mend the %s first, which changes these addresses, and plan again for this fix.", finding.Code("index-shift"))
-	if !r.isMendable() || r.grant.Module != r.object.Module || !m.Plan.AtLeast(1, 2) || len(m.HeadRepo.Units(r.grant.Module.Dir)) > 1 {
+	if !r.isMendable() || r.grant.Module != r.object.Module || !m.Plan.AtLeast(1, 2) || len(m.HeadRepo.Units()) > 1 {
 		return
 	}
 	text := r.object.Name() + "[each.key].id"

@@ -39,7 +39,7 @@ type Plan struct {
 	Failed bool
 	// Diagnostics are the distinct errors of a failed plan's log.
 	Diagnostics []Diagnostic
-	// Downloaded holds the source of downloaded modules that the errors name, by path from the root.
+	// Downloaded holds the Terraform files of downloaded modules, and their manifest, by path from the root.
 	Downloaded map[string][]byte
 
 	Changes []*Change

@@ -1,8 +1,6 @@
 package source
 
 import (
-	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -20,15 +18,19 @@ type Block struct {
 	// Arguments are the block's attributes, after any override file has had its say.
 	Arguments  hclsyntax.Attributes
 	Overridden bool
+
+	overrides []*hclsyntax.Block
 }
 
 // Name is what the module knows the block by: aws_vpc.main, data.aws_region.this, or the one label of other blocks.
 func (b *Block) Name() string {
 	name := strings.Join(b.Syntax.Labels, ".")
-	if b.Syntax.Type == "data" {
-		return "data." + name
+	switch b.Syntax.Type {
+	case "data", "ephemeral", "action":
+		return b.Syntax.Type + "." + name
+	default:
+		return name
 	}
-	return name
 }
 
 // Argument returns an attribute's expression, or nil.
@@ -47,38 +49,13 @@ func (b *Block) Repetition() *hclsyntax.Attribute {
 	return b.Arguments["for_each"]
 }
 
-// Nested returns the blocks of one type that lie directly inside this one.
-func (b *Block) Nested(kind string) []*hclsyntax.Block {
-	return slices.DeleteFunc(slices.Clone(b.Syntax.Body.Blocks), func(nested *hclsyntax.Block) bool { return nested.Type != kind })
-}
-
 // Editable reports whether a fix may change the block: it is sound native syntax that users own, all in one place.
 func (b *Block) Editable() bool {
-	return !b.File.JSON && !b.File.Broken && !b.Overridden && !IsDownloaded(b.File.Path)
+	return !b.File.JSON && !b.File.Broken && !b.Overridden && !b.File.ReadOnly
 }
 
 // IsDownloaded reports whether the path lies in Terraform's cache of modules.
 func IsDownloaded(name string) bool { return strings.Contains("/"+name+"/", "/.terraform/") }
-
-// Source returns a module call's source, or "" if it is no literal.
-func (b *Block) Source() string {
-	value := Literal(b.Argument("source"))
-	if value.Type() != cty.String || value.IsNull() {
-		return ""
-	}
-	return value.AsString()
-}
-
-// LocalSource returns the folder that a module call names, if that is in the repository.
-func (b *Block) LocalSource() (string, bool) {
-	dir := path.Join(b.Module.Dir, strings.ReplaceAll(b.Source(), `\`, "/"))
-	return dir, isLocalPath(b.Source()) && fs.ValidPath(dir)
-}
-
-func isLocalPath(source string) bool {
-	first, _, _ := strings.Cut(strings.ReplaceAll(source, `\`, "/"), "/")
-	return first == "." || first == ".."
-}
 
 // Literal returns the value of an expression that needs nothing else to be evaluated, and otherwise an unknown value.
 func Literal(expr hclsyntax.Expression) cty.Value {
@@ -115,4 +92,17 @@ func Expressions(body *hclsyntax.Body, visit func(*hclsyntax.Attribute)) {
 	for _, attribute := range found {
 		visit(attribute)
 	}
+}
+
+// Nested returns the blocks of one type that lie directly inside this one.
+func (b *Block) Nested(kind string) []*hclsyntax.Block { return nested(b.Syntax, kind) }
+
+func nested(block *hclsyntax.Block, kind string) []*hclsyntax.Block {
+	var found []*hclsyntax.Block
+	for _, inner := range block.Body.Blocks {
+		if inner.Type == kind && inner.Body != nil {
+			found = append(found, inner)
+		}
+	}
+	return found
 }

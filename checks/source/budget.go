@@ -1,18 +1,20 @@
 package source
 
 import (
-	"fmt"
-	"sync/atomic"
+	"cmp"
+	"errors"
 
 	"steadyplan/checks/plan"
 )
 
-// Effort is counted in the meter's weights. One takes about a microsecond.
+// Effort is counted in the weights of exprBudget. One takes about a microsecond.
 const (
 	baseEffort = maxWeight * 3 / 2
 	// A large plan earns more, since each of its instances may work through a list as long as the plan.
 	effortPerChange = 10_000
 	passesPerChange = 4
+	// trialShares is how many evaluations of the whole root the trials of all its fixes may cost together.
+	trialShares = 16
 
 	evaluationEffort = 8
 	turnEffort       = 3
@@ -21,55 +23,39 @@ const (
 	scopeEffort      = 100
 )
 
+var errEffort = errors.New("its modules and expressions are past the limit on the work of evaluating one root")
+
 // budget bounds all the evaluation in one root, where each expression may be small and the modules multiply.
-// A nil effort has no bound.
+// A nil budget has no bound.
 type budget struct {
 	left int
-	// over is shared by every opening of the root: rules open it again and again, and need not each run out.
-	over   *atomic.Bool
-	refuse func()
+	// stop says why evaluation has ended. Views of the same source share it, and need not each run out.
+	stop *error
 }
 
-// effortKey names a root and its plan, also when a rule has made a changed copy of that.
-type effortKey struct {
-	dir, origin, label string
-	// trial is set for a root with a fix laid over it. That running out costs the fixes, and is no fault of the source.
-	trial bool
-}
-
-func (r *Repo) newEffort(dir string, p *plan.Plan) *budget {
-	first := r
-	for first.original != nil {
-		first = first.original
-	}
-	flag := func(trial bool) *atomic.Bool {
-		return first.overspent.get(effortKey{dir, p.Origin, p.Label, trial}, func() *atomic.Bool { return new(atomic.Bool) })
-	}
+func effortFor(p *plan.Plan) int {
 	size := len(p.Changes)
-	e := &budget{left: baseEffort + size*max(effortPerChange, passesPerChange*size), over: flag(r != first), refuse: func() {
-		r.refuse(fmt.Errorf("the modules and expressions in %s are past the limit on the work of evaluating one root", dir))
-	}}
-	if flag(false).Load() {
-		e.abandon()
-	}
-	return e
+	return baseEffort + size*max(effortPerChange, passesPerChange*size)
 }
 
-// Refused reports whether evaluation has stopped at a limit, so that every value is now unknown.
-func (r *Root) Refused() bool { return r != nil && r.budget.ended() }
+// Err says which limit has stopped evaluation, so that every value is now unknown. It is nil if none has.
+func (r *Root) Err() error {
+	if r == nil {
+		return nil
+	}
+	return *r.budget.stop
+}
 
-func (e *budget) ended() bool { return e != nil && e.over.Load() }
+func (b *budget) ended() bool { return b != nil && *b.stop != nil }
 
-// abandon ends the work on a root that has been refused.
-func (e *budget) abandon() { e.over.Store(true) }
+func (b *budget) abandon(why error) { *b.stop = cmp.Or(*b.stop, why) }
 
 // spend reports whether the work may be done.
-func (e *budget) spend(weight int) bool {
-	if e != nil && !e.ended() {
-		if e.left -= weight; e.left < 0 {
-			e.abandon()
-			e.refuse()
+func (b *budget) spend(weight int) bool {
+	if b != nil && !b.ended() {
+		if b.left -= weight; b.left < 0 {
+			b.abandon(errEffort)
 		}
 	}
-	return !e.ended()
+	return !b.ended()
 }

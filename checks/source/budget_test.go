@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"steadyplan/checks/plan"
+	"steadyplan/checks/source"
 )
 
 func numbered(n int, format string) string {
@@ -46,12 +47,12 @@ func TestSmallPartsThatMultiplyAreRefused(t *testing.T) {
 			if testing.Short() && name != "fan-out" {
 				t.Skip("each uses up the whole limit")
 			}
-			repo, p := repoOf(files), &plan.Plan{}
-			repo.Root(".", p).Top.Local("x")
-			if got := strings.Join(repo.LimitErrors(), "\n"); !strings.Contains(got, "work of evaluating") {
-				t.Errorf("refusals are %q", got)
+			root := repoOf(files).Root(".", &plan.Plan{})
+			root.Top.Local("x")
+			if got := fmt.Sprint(root.Err()); !strings.Contains(got, "work of evaluating") {
+				t.Errorf("the error is %q", got)
 			}
-			if got := show(t, repo.Root(".", p).Top, "1 + 1"); got != "unknown" {
+			if got := show(t, root.Traced().Top, "1 + 1"); got != "unknown" {
 				t.Errorf("opened again, the root evaluates to %s", got)
 			}
 		})
@@ -75,16 +76,17 @@ func TestLargeHonestValuesAreEvaluated(t *testing.T) {
 			t.Errorf("%s is %s, want %s", expr, got, want)
 		}
 	}
-	if refusals := repo.LimitErrors(); len(refusals) > 0 {
-		t.Error(refusals)
+	if err := scope.Root.Err(); err != nil {
+		t.Error(err)
 	}
 }
 
 func TestATrialThatRunsOutCostsOnlyTheTrials(t *testing.T) {
-	repo, p := repoOf(map[string]string{"main.tf": "locals { x = 1 }"}), &plan.Plan{}
-	repo.With(map[string][]byte{"main.tf": []byte(`locals { x = format("%9999999999s", "") }`)}).Root(".", p).Top.Local("x")
-	trial, own := show(t, repo.With(nil).Root(".", p).Top, "local.x"), show(t, repo.Root(".", p).Top, "local.x")
-	if trial != "unknown" || own != "1" || len(repo.LimitErrors()) > 0 {
-		t.Errorf("the next trial has %s, the source %s; refusals: %v", trial, own, repo.LimitErrors())
+	repo := repoOf(map[string]string{"main.tf": "locals { x = 1 }"})
+	root := repo.Root(".", &plan.Plan{})
+	root.With(repo.With(map[string][]byte{"main.tf": []byte(`locals { x = format("%9999999999s", "") }`)}), source.Options{}).Top.Local("x")
+	trial, own := show(t, root.With(repo.With(nil), source.Options{}).Top, "local.x"), show(t, root.Top, "local.x")
+	if trial != "unknown" || own != "1" || root.Err() != nil {
+		t.Errorf("the next trial has %s, the source %s; error: %v", trial, own, root.Err())
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"steadyplan/checks/addrs"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 )
@@ -57,16 +56,6 @@ func (s *Scope) certainInstances(block *Block) []Instance {
 	}
 	if expansion := s.expand(block); !expansion.fromSecret {
 		return expansion.instances
-	}
-	return nil
-}
-
-// enabled returns OpenTofu's switch for a block, or nil.
-func (b *Block) enabled() hclsyntax.Expression {
-	for _, lifecycle := range b.Nested("lifecycle") {
-		if argument := lifecycle.Body.Attributes["enabled"]; argument != nil {
-			return argument.Expr
-		}
 	}
 	return nil
 }

@@ -2,8 +2,10 @@ package source
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"steadyplan/checks/addrs"
@@ -17,7 +19,7 @@ import (
 const maxChain = 2048
 
 // Eval returns an expression's value in one instance of a block. Whatever cannot be worked out is unknown.
-// The value may carry marks; Plain takes them off and says whether it is sensitive.
+// The value may carry marks; Unmark takes them off and says whether it is sensitive.
 func (s *Scope) Eval(expr hclsyntax.Expression, instance Instance) cty.Value {
 	value, problems := s.Evaluate(expr, instance.Names())
 	if problems.HasErrors() {
@@ -36,13 +38,12 @@ func (s *Scope) Evaluate(expr hclsyntax.Expression, names map[string]cty.Value) 
 	defer func() { s.Root.depth-- }()
 
 	context := s.Root.functions.NewChild()
-	context.Variables = s.resolve(expr.Variables(), names)
+	context.Variables = s.resolve(s.Root.Traversals(expr), names)
 	budget := exprBudget{root: s.Root.budget}
 	value, problems := budget.evaluate(expr, context)
 	if budget.tooLarge() {
-		s.Root.budget.abandon()
 		where := expr.Range()
-		s.Root.Repo.refuse(fmt.Errorf("%s:%d: the expression evaluates to something larger than the limit of %s",
+		s.Root.budget.abandon(fmt.Errorf("the expression at %s:%d evaluates to something larger than the limit of %s",
 			where.Filename, where.Start.Line, weightLimit))
 	}
 	return value, problems
@@ -77,13 +78,16 @@ func (t *nameTree) values() map[string]cty.Value {
 	return values
 }
 
-func (s *Scope) resolve(references []hcl.Traversal, given map[string]cty.Value) map[string]cty.Value {
+func (s *Scope) resolve(traversals []hcl.Traversal, given map[string]cty.Value) map[string]cty.Value {
 	var tree nameTree
-	for _, reference := range references {
-		names := Names(reference)
-		if _, shadowed := given[names[0]]; !shadowed {
-			length, value := s.lookUp(names, reference)
-			tree.put(names[:length], value)
+	for _, traversal := range traversals {
+		if _, shadowed := given[traversal.RootName()]; shadowed {
+			continue
+		}
+		if ref, ok := addrs.ParseRef(traversal); ok {
+			tree.put(s.lookUp(ref))
+		} else {
+			tree.put([]string{traversal.RootName()}, cty.DynamicVal)
 		}
 	}
 	values := tree.values()
@@ -91,32 +95,26 @@ func (s *Scope) resolve(references []hcl.Traversal, given map[string]cty.Value) 
 	return values
 }
 
-// lookUp returns the value of the thing that a reference starts with, and how many of its names that takes.
-func (s *Scope) lookUp(names []string, reference hcl.Traversal) (int, cty.Value) {
-	if len(names) < 2 {
-		return 1, cty.DynamicVal
-	}
-	switch names[0] {
-	case "var":
-		return 2, s.Variable(names[1])
-	case "local":
-		return 2, s.Local(names[1])
-	case "path":
-		return 2, s.pathValue(names[1])
-	case "module":
+// lookUp returns the value of the thing that a reference starts with, and the names that lead to it.
+func (s *Scope) lookUp(ref addrs.Ref) ([]string, cty.Value) {
+	switch names := ref.Names(); ref.Kind {
+	case addrs.Variable:
+		return names, s.Variable(ref.Name)
+	case addrs.Local:
+		return names, s.Local(ref.Name)
+	case addrs.PathValue:
+		return names, s.pathValue(ref.Name)
+	case addrs.Module:
 		// Reading one output must not evaluate the others: modules may feed each other through different outputs.
-		call := s.Module.Calls[names[1]]
-		if output := outputName(reference); call != nil && output != "" && len(names) > 2 && call.Repetition() == nil {
-			return 3, s.Child(names[1], addrs.Key{}).Output(output)
+		call := s.Module.Calls[ref.Name]
+		if key, output := ref.Selection(); call != nil && output != "" && key == (addrs.Key{}) && call.Repetition() == nil {
+			return append(names, output), s.outputOf(ref.Name, key, output)
 		}
-		return 2, s.callValue(names[1])
-	case "data":
-		if len(names) < 3 {
-			return 1, cty.DynamicVal
-		}
-		return 3, s.Resource(strings.Join(names[:3], "."))
+		return names, s.callValue(ref.Name)
+	case addrs.Resource, addrs.Data:
+		return names, s.Resource(ref.Name)
 	default:
-		return 2, s.Resource(names[0] + "." + names[1])
+		return names, cty.DynamicVal
 	}
 }
 
@@ -131,16 +129,6 @@ func Names(reference hcl.Traversal) []string {
 		names = append(names, attribute.Name)
 	}
 	return names
-}
-
-// outputName returns the attribute that module.NAME.OUTPUT or module.NAME[KEY].OUTPUT reads, or "".
-func outputName(reference hcl.Traversal) string {
-	for _, step := range reference[2:] {
-		if attribute, ok := step.(hcl.TraverseAttr); ok {
-			return attribute.Name
-		}
-	}
-	return ""
 }
 
 // cached computes a named value once. A value that depends on itself finds itself unknown.
@@ -187,19 +175,32 @@ func (s *Scope) callValue(name string) cty.Value {
 		}
 		values := make(map[addrs.Key]cty.Value, len(instances))
 		for _, instance := range instances {
-			values[instance.Key] = s.Child(name, instance.Key).outputs()
+			values[instance.Key] = s.outputsOf(name, instance.Key)
 		}
 		return gather(call, values)
 	})
 }
 
-func (s *Scope) outputs() cty.Value {
-	if s == nil {
+func (s *Scope) outputOf(call string, key addrs.Key, name string) cty.Value {
+	child := s.Child(call, key)
+	if output := s.Root.options.Output; child == nil && output != nil {
+		return output(s.Path.Child(call, key), name)
+	}
+	return child.Output(name)
+}
+
+func (s *Scope) outputsOf(call string, key addrs.Key) cty.Value {
+	var names iter.Seq[string]
+	if child, planned := s.Child(call, key), s.plannedCall(call); child != nil {
+		names = maps.Keys(child.Module.Outputs)
+	} else if planned != nil && s.Root.options.Output != nil {
+		names = maps.Keys(planned.Module.Outputs)
+	} else {
 		return cty.DynamicVal
 	}
 	values := map[string]cty.Value{}
-	for _, output := range s.Module.Blocks("output") {
-		values[output.Name()] = s.Output(output.Name())
+	for _, name := range slices.Sorted(names) {
+		values[name] = s.outputOf(call, key, name)
 	}
 	return cty.ObjectVal(values)
 }

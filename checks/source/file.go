@@ -2,8 +2,10 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path"
+	"sort"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -20,6 +22,8 @@ type File struct {
 	JSON bool
 	// Broken is set on a syntax error, after which Body holds only a part of the file.
 	Broken bool
+	// ReadOnly is set for a file that users do not own: one that was downloaded, or that Terragrunt generates.
+	ReadOnly bool
 }
 
 // IsConfig reports whether Terraform or OpenTofu would load the file as part of a module.
@@ -28,7 +32,7 @@ func IsConfig(name string) bool {
 	return !strings.HasPrefix(name, ".") && (strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tofu"))
 }
 
-// File parses a configuration or tfvars file, and returns nil if there is none or it was refused.
+// File parses a configuration, tfvars or Terragrunt file, and returns nil if there is none or it was refused.
 func (r *Repo) File(name string) *File {
 	if r == nil {
 		return nil
@@ -41,17 +45,36 @@ func (r *Repo) File(name string) *File {
 		if err != nil {
 			return nil
 		}
-		if err := pastLimit(data, hclsyntax.LexConfig); err != nil {
+		file, err := parseFile(name, data)
+		if err != nil {
 			r.refuse(fmt.Errorf("%s %w", name, err))
 			return nil
 		}
-		if strings.HasSuffix(name, ".json") {
-			return parseJSON(name, data)
-		}
-		parsed, problems := hclsyntax.ParseConfig(data, name, hcl.InitialPos)
-		body, _ := parsed.Body.(*hclsyntax.Body)
-		return &File{Path: name, Bytes: data, Body: body, Broken: problems.HasErrors()}
+		file.ReadOnly = r.readOnly || IsDownloaded(name)
+		return file
 	})
+}
+
+func parseFile(name string, data []byte) (*File, error) {
+	if err := pastLimit(data, hclsyntax.LexConfig); err != nil {
+		return nil, err
+	}
+	if strings.HasSuffix(name, ".json") {
+		return parseJSON(name, data), nil
+	}
+	parsed, problems := hclsyntax.ParseConfig(data, name, hcl.InitialPos)
+	body, _ := parsed.Body.(*hclsyntax.Body)
+	return &File{Path: name, Bytes: data, Body: cmp.Or(body, &hclsyntax.Body{}), Broken: problems.HasErrors()}, nil
+}
+
+// BlockAt returns the top-level block that holds the offset, or nil.
+func (f *File) BlockAt(offset int) *hclsyntax.Block {
+	blocks := f.Body.Blocks
+	at := sort.Search(len(blocks), func(i int) bool { return blocks[i].Range().End.Byte > offset })
+	if at < len(blocks) && blocks[at].Range().Start.Byte <= offset {
+		return blocks[at]
+	}
+	return nil
 }
 
 // Text returns the source of a range.

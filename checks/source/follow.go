@@ -1,8 +1,6 @@
 package source
 
 import (
-	"strings"
-
 	"steadyplan/checks/addrs"
 
 	"github.com/hashicorp/hcl/v2"
@@ -94,29 +92,24 @@ func (s *Scope) stepsOf(expr hclsyntax.Expression) []Step {
 		}
 		steps = append(steps, step)
 	}
-	for _, reference := range expr.Variables() {
-		switch names := Names(reference); {
-		case len(names) < 2:
-		case names[0] == "local":
-			defined(LocalStep, s, names[1], s.Module.Locals[names[1]])
-		case names[0] == "var":
-			defined(VariableStep, s, names[1], s.Given(names[1]))
-		case names[0] == "module":
-			child := s.firstChild(names[1])
+	for _, ref := range s.Root.Refs(expr) {
+		switch ref.Kind {
+		case addrs.Local:
+			defined(LocalStep, s, ref.Name, s.Module.Locals[ref.Name])
+		case addrs.Variable:
+			defined(VariableStep, s, ref.Name, s.Given(ref.Name))
+		case addrs.Module:
+			child := s.firstChild(ref.Name)
 			if child == nil {
 				continue
 			}
 			for _, output := range child.Module.Blocks("output") {
-				if wanted := outputName(reference); wanted == "" || wanted == output.Name() {
+				if _, wanted := ref.Selection(); wanted == "" || wanted == output.Name() {
 					defined(OutputStep, child, output.Name(), output.Arguments["value"])
 				}
 			}
 		default:
-			length := 2
-			if names[0] == "data" {
-				length = min(3, len(names))
-			}
-			if block := s.Module.Resources[strings.Join(names[:length], ".")]; block != nil {
+			if block := s.Module.Resources[ref.BlockName()]; block != nil {
 				steps = append(steps, Step{Kind: ResourceStep, Scope: s, Name: block.Name(), Range: block.Range})
 			}
 		}

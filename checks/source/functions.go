@@ -7,11 +7,11 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"path"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
@@ -65,11 +65,7 @@ var pureFunctions = map[string]function.Function{
 	"nonsensitive": remark(func(value cty.Value) cty.Value { return value }),
 }
 
-func (r *Root) allFunctions() map[string]function.Function {
-	functions := maps.Clone(pureFunctions)
-	maps.Copy(functions, r.fileFunctions())
-	return functions
-}
+var pureContext = &hcl.EvalContext{Functions: pureFunctions}
 
 // define makes a function of known, unmarked arguments, whose result's type depends on their values.
 func define(implementation func(args []cty.Value) (cty.Value, error), parameters ...cty.Type) function.Function {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"path/filepath"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
@@ -14,10 +15,15 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 )
 
-// locate turns a path from Terraform's working directory into one in the repository.
+// locate turns a path from Terraform's working directory into one in the repository. A unit's own files come first.
 func (r *Root) locate(name string) (string, bool) {
 	joined := path.Join(r.Dir, name)
-	return joined, !path.IsAbs(name) && fs.ValidPath(joined)
+	if own := path.Join(r.Home, name); r.Home != r.Dir && filepath.IsLocal(name) {
+		if _, err := fs.Stat(r.Repo.fsys, own); err == nil && own != r.Home {
+			joined = own
+		}
+	}
+	return joined, !path.IsAbs(name) && fs.ValidPath(joined) && !IsDownloaded(joined)
 }
 
 // read treats a file that the repository lacks as unknown, not as an error: the workflow may have made it.
@@ -26,8 +32,7 @@ func (r *Root) read(name cty.Value) ([]byte, bool) {
 	if !inside {
 		return nil, false
 	}
-	data, err := r.Repo.Read(file)
-	return data, err == nil
+	return r.Repo.readData(file)
 }
 
 func (r *Root) fileFunctions() map[string]function.Function {
@@ -46,7 +51,7 @@ func (r *Root) fileFunctions() map[string]function.Function {
 func (r *Root) fileSet(args []cty.Value) (cty.Value, error) {
 	unknown := cty.UnknownVal(cty.Set(cty.String))
 	dir, inside := r.locate(args[0].AsString())
-	if !inside {
+	if !inside || r.Home != r.Dir && dir == r.Dir {
 		return unknown, nil
 	}
 	folder, err := fs.Sub(r.Repo.fsys, dir)

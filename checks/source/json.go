@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -12,9 +13,12 @@ import (
 
 // labelCounts lists the top-level blocks, which JSON cannot tell from objects without a schema.
 var labelCounts = map[string]int{
-	"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "provider": 1,
+	"resource": 2, "data": 2, "ephemeral": 2, "action": 2, "module": 1, "variable": 1, "output": 1, "provider": 1,
 	"locals": 0, "moved": 0, "removed": 0, "import": 0, "terraform": 0,
 }
+
+// terragruntLabelCounts does the same for the blocks of terragrunt.hcl.json that are read.
+var terragruntLabelCounts = map[string]int{"terraform": 0, "locals": 0, "include": 1, "generate": 1}
 
 // bareExpressions are the arguments whose JSON strings hold an expression, not a template.
 var bareExpressions = map[string][]string{
@@ -41,13 +45,27 @@ func parseJSON(name string, data []byte) *File {
 	top, problems := hcljson.ParseExpression(text, name)
 	body := &hclsyntax.Body{Attributes: hclsyntax.Attributes{}, SrcRange: top.Range()}
 	for key, pair := range properties(top) {
-		if !IsConfig(name) {
+		if labels, known := terragruntLabelCounts[key]; known && strings.HasSuffix(name, ".hcl.json") {
+			body.Blocks = append(body.Blocks, terragruntBlocks(key, labels, pair)...)
+		} else if strings.HasSuffix(name, ".hcl.json") {
+			body.Attributes[key] = jsonAttribute(key, pair, templateStrings)
+		} else if !IsConfig(name) {
 			body.Attributes[key] = jsonAttribute(key, pair, literalStrings)
 		} else if labels, known := labelCounts[key]; known {
 			body.Blocks = append(body.Blocks, jsonBlocks(key, nil, labels, pair.Key.Range(), pair.Value)...)
 		}
 	}
 	return &File{Path: name, Bytes: data, Body: body, JSON: true, Broken: problems.HasErrors()}
+}
+
+func terragruntBlocks(kind string, labels int, pair hcl.KeyValuePair) []*hclsyntax.Block {
+	for key, inner := range properties(pair.Value) {
+		// An include need not have a label.
+		if _, problems := hcl.ExprMap(inner.Value); kind == "include" && key == "path" && problems.HasErrors() {
+			labels = 0
+		}
+	}
+	return jsonBlocks(kind, nil, labels, pair.Key.Range(), pair.Value)
 }
 
 func properties(object hcl.Expression) func(func(string, hcl.KeyValuePair) bool) {

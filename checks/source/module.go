@@ -14,16 +14,23 @@ import (
 type Module struct {
 	Dir   string
 	Files []*File
-	// Resources holds resources and data sources by plan.Address.LocalName.
+	// Resources holds resources and data sources by addrs.Address.LocalName.
 	Resources map[string]*Block
+	// Stateless holds ephemeral resources and actions, by the name that a reference gives them.
+	Stateless map[string]*Block
 	Calls     map[string]*Block
 	Variables map[string]*Block
 	Outputs   map[string]*Block
 	Locals    map[string]*hclsyntax.Attribute
-	// Broken is set when a file has a syntax error, so that a block which seems absent may not be.
+	// Broken is set when a file has a syntax error or cannot be had, so that a block which seems absent may not be.
 	Broken bool
+	// ReadOnly is set for a downloaded module, which is read like any other and never edited.
+	ReadOnly bool
+	// Duplicates are the names that are declared twice, which Terraform refuses.
+	Duplicates []string
 
 	blocks []*Block
+	byKind map[string][]*Block
 }
 
 type moduleKey struct {
@@ -37,6 +44,9 @@ func (r *Repo) Module(dir string) *Module { return r.module(dir, true) }
 func (r *Repo) module(dir string, openTofu bool) *Module {
 	if r == nil || !fs.ValidPath(dir) {
 		return nil
+	}
+	if r.original != nil && !r.edited[dir] {
+		return r.original.module(dir, openTofu)
 	}
 	return r.modules.get(moduleKey{dir, openTofu}, func() *Module {
 		names := slices.DeleteFunc(r.list(dir), func(name string) bool { return !IsConfig(name) })
@@ -73,14 +83,27 @@ func (r *Repo) load(dir string, names []string) *Module {
 	if len(names) == 0 {
 		return nil
 	}
+	var files []*File
+	for _, name := range names {
+		if file := r.File(name); file != nil {
+			files = append(files, file)
+		}
+	}
+	m := newModule(dir, files)
+	m.Broken, m.ReadOnly = m.Broken || len(files) < len(names), r.readOnly || IsDownloaded(dir)
+	return m
+}
+
+func newModule(dir string, files []*File) *Module {
 	m := &Module{
-		Dir: dir, Resources: map[string]*Block{}, Calls: map[string]*Block{}, Variables: map[string]*Block{},
-		Outputs: map[string]*Block{}, Locals: map[string]*hclsyntax.Attribute{},
+		Dir: dir, Resources: map[string]*Block{}, Stateless: map[string]*Block{}, Calls: map[string]*Block{},
+		Variables: map[string]*Block{}, Outputs: map[string]*Block{}, Locals: map[string]*hclsyntax.Attribute{},
+		byKind: map[string][]*Block{},
 	}
 	for _, overrides := range []bool{false, true} {
-		for _, name := range names {
-			if isOverride(name) == overrides {
-				m.add(r.File(name), overrides)
+		for _, file := range files {
+			if isOverride(file.Path) == overrides {
+				m.add(file, overrides)
 			}
 		}
 	}
@@ -88,10 +111,6 @@ func (r *Repo) load(dir string, names []string) *Module {
 }
 
 func (m *Module) add(file *File, overrides bool) {
-	if file == nil || file.Body == nil {
-		m.Broken = true
-		return
-	}
 	m.Files = append(m.Files, file)
 	m.Broken = m.Broken || file.Broken
 	for _, syntax := range file.Body.Blocks {
@@ -99,22 +118,50 @@ func (m *Module) add(file *File, overrides bool) {
 			continue
 		}
 		block := &Block{Module: m, File: file, Syntax: syntax, Range: syntax.Range(), Arguments: syntax.Body.Attributes}
-		index := map[string]map[string]*Block{
-			"resource": m.Resources, "data": m.Resources, "module": m.Calls, "variable": m.Variables, "output": m.Outputs,
-		}[syntax.Type]
-		if original := index[block.Name()]; original != nil && overrides {
-			original.Overridden = true
+		index := m.index(syntax.Type)
+		switch original := index[block.Name()]; {
+		case original != nil && overrides:
+			original.Overridden, original.overrides = true, append(original.overrides, syntax)
 			original.Arguments = maps.Clone(original.Arguments)
 			maps.Copy(original.Arguments, block.Arguments)
 			continue
+		case original != nil:
+			m.Duplicates = append(m.Duplicates, block.RefName())
 		}
 		if index != nil {
 			index[block.Name()] = block
 		}
 		if syntax.Type == "locals" {
-			maps.Copy(m.Locals, syntax.Body.Attributes)
+			m.addLocals(syntax.Body.Attributes, overrides)
 		}
 		m.blocks = append(m.blocks, block)
+		m.byKind[syntax.Type] = append(m.byKind[syntax.Type], block)
+	}
+}
+
+func (m *Module) addLocals(locals hclsyntax.Attributes, overrides bool) {
+	for name, local := range locals {
+		if m.Locals[name] != nil && !overrides {
+			m.Duplicates = append(m.Duplicates, "local."+name)
+		}
+		m.Locals[name] = local
+	}
+}
+
+func (m *Module) index(kind string) map[string]*Block {
+	switch kind {
+	case "resource", "data":
+		return m.Resources
+	case "ephemeral", "action":
+		return m.Stateless
+	case "module":
+		return m.Calls
+	case "variable":
+		return m.Variables
+	case "output":
+		return m.Outputs
+	default:
+		return nil
 	}
 }
 
@@ -122,6 +169,9 @@ func (m *Module) add(file *File, overrides bool) {
 func (m *Module) Blocks(kinds ...string) []*Block {
 	if m == nil {
 		return nil
+	}
+	if len(kinds) == 1 {
+		return slices.Clone(m.byKind[kinds[0]])
 	}
 	return slices.DeleteFunc(slices.Clone(m.blocks), func(b *Block) bool {
 		return len(kinds) > 0 && !slices.Contains(kinds, b.Syntax.Type)

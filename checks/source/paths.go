@@ -1,6 +1,8 @@
 package source
 
 import (
+	"cmp"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -12,7 +14,7 @@ func (m *Module) Block(name string) *Block {
 	if call, ok := (addrs.Step{Name: name}).Call(); ok {
 		return m.Calls[call]
 	}
-	return m.Resources[name]
+	return cmp.Or(m.Resources[name], m.Stateless[name])
 }
 
 // RefName is how a reference spells a resource, data source or module call, and so its addrs.Step name.

@@ -11,9 +11,7 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 )
 
@@ -28,14 +26,18 @@ type Repo struct {
 	overlay map[string][]byte
 	// original is the repository that the overlay lies on, whose parsed files are shared.
 	original *Repo
+	// edited are the folders that the overlay touches.
+	edited          map[string]bool
+	editsTerragrunt bool
+	// readOnly is set for the downloaded modules of a plan.
+	readOnly bool
 
-	files   memo[string, *File]
-	modules memo[moduleKey, *Module]
-	dirs    func() []string
-	callers func() map[string][]*Block
-	units   func() map[string][]string
-
-	overspent memo[effortKey, *atomic.Bool]
+	files       memo[string, *File]
+	modules     memo[moduleKey, *Module]
+	dirs        func() []string
+	units       memo[string, *Unit]
+	unitModules memo[moduleKey, *Module]
+	uses        func() *useIndex
 
 	mu       sync.Mutex
 	sizes    map[string]int
@@ -50,15 +52,18 @@ func NewRepo(fsys fs.FS) *Repo {
 	}
 	r := &Repo{fsys: fsys, sizes: map[string]int{}, refusals: map[string]bool{}}
 	r.dirs = sync.OnceValue(func() []string { return r.foldersWith(IsConfig) })
-	r.units = sync.OnceValue(r.findUnits)
-	r.callers = sync.OnceValue(r.findCallers)
+	r.uses = sync.OnceValue(r.indexUses)
 	return r
 }
 
 // With returns the repository as it would be with these files written, so that a fix can be tried before it is offered.
 func (r *Repo) With(files map[string][]byte) *Repo {
 	changed := NewRepo(r.fsys)
-	changed.overlay, changed.original = files, r
+	changed.overlay, changed.original, changed.edited = files, r, map[string]bool{}
+	for name := range files {
+		changed.edited[path.Dir(name)] = true
+		changed.editsTerragrunt = changed.editsTerragrunt || !IsConfig(name) && !IsVarFile(name)
+	}
 	return changed
 }
 
@@ -81,6 +86,18 @@ func (r *Repo) Read(name string) ([]byte, error) {
 		r.refuse(err)
 	}
 	return data, err
+}
+
+// readData reads a file for a function such as file. One past the limits is merely unknown, as the plan has its values.
+func (r *Repo) readData(name string) ([]byte, bool) {
+	if data, ok := r.overlay[name]; ok || !fs.ValidPath(name) {
+		return data, ok
+	}
+	if r.original != nil {
+		return r.original.readData(name)
+	}
+	data, err := r.readLimited(name)
+	return data, err == nil
 }
 
 func (r *Repo) readLimited(name string) ([]byte, error) {
@@ -132,6 +149,22 @@ func (r *Repo) LimitErrors() []string {
 
 // list returns the paths of the files in a folder, in order.
 func (r *Repo) list(dir string) []string {
+	var names []string
+	if r.original != nil {
+		names = r.original.list(dir)
+	} else {
+		names = r.listStored(dir)
+	}
+	for name := range r.overlay {
+		if path.Dir(name) == dir {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (r *Repo) listStored(dir string) []string {
 	entries, err := fs.ReadDir(r.fsys, dir)
 	if err != nil && !isAbsent(err) {
 		// A module's source may name a file, and each kind of file system has its own error for listing one.
@@ -145,13 +178,7 @@ func (r *Repo) list(dir string) []string {
 			names = append(names, path.Join(dir, entry.Name()))
 		}
 	}
-	for name := range r.overlay {
-		if path.Dir(name) == dir {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 }
 
 // Dirs returns the folders that hold Terraform configuration, leaving out caches of downloads.
@@ -164,68 +191,27 @@ func (r *Repo) Dirs() []string {
 
 func (r *Repo) foldersWith(wanted func(name string) bool) []string {
 	found := map[string]bool{}
-	// A folder that cannot be listed is refused when a plan turns out to need it.
-	_ = fs.WalkDir(r.fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case entry.IsDir() && slices.Contains([]string{".git", ".terraform", ".terragrunt-cache", "node_modules"}, entry.Name()):
-			return fs.SkipDir
-		case !entry.IsDir() && wanted(name):
-			found[path.Dir(name)] = true
-		}
-		return nil
-	})
+	for _, name := range r.FilesBelow(".", wanted) {
+		found[path.Dir(name)] = true
+	}
 	return slices.Sorted(maps.Keys(found))
 }
 
-// Callers returns the module blocks, anywhere in the repository, whose source is the folder.
-func (r *Repo) Callers(dir string) []*Block {
-	if r == nil {
+// FilesBelow returns the wanted files in a folder and below it, leaving out caches of downloads.
+func (r *Repo) FilesBelow(dir string, wanted func(name string) bool) []string {
+	var found []string
+	// A folder that cannot be listed is refused when a plan turns out to need it.
+	_ = fs.WalkDir(r.fsys, dir, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir() && slices.Contains([]string{".git", ".terraform", ".terragrunt-cache", ".terragrunt-stack", "node_modules"}, entry.Name()):
+			return fs.SkipDir
+		case !entry.IsDir() && wanted(name):
+			found = append(found, name)
+		}
 		return nil
-	}
-	return r.callers()[dir]
-}
-
-func (r *Repo) findCallers() map[string][]*Block {
-	callers := map[string][]*Block{}
-	for _, dir := range r.Dirs() {
-		for _, call := range r.Module(dir).Blocks("module") {
-			if target, local := call.LocalSource(); local {
-				callers[target] = append(callers[target], call)
-			}
-		}
-	}
-	return callers
-}
-
-// Uses returns, in order, the folder and every local module that it calls or plans, directly or not.
-func (r *Repo) Uses(dir string) []string {
-	used := append(r.walkCalls(r.ModuleOf(dir), r.refuse), dir)
-	slices.Sort(used)
-	return slices.Compact(used)
-}
-
-func (r *Repo) walkCalls(dir string, refuse func(error)) []string {
-	seen := map[string]bool{}
-	var visit func(dir string, stack []string)
-	visit = func(dir string, stack []string) {
-		if slices.Contains(stack, dir) {
-			refuse(fmt.Errorf("modules call each other in a cycle: %s", strings.Join(append(stack, dir), " → ")))
-		}
-		if seen[dir] {
-			return
-		}
-		seen[dir] = true
-		for _, call := range r.Module(dir).Blocks("module") {
-			if target, local := call.LocalSource(); local {
-				visit(target, append(slices.Clip(stack), dir))
-			} else if isLocalPath(call.Source()) {
-				refuse(fmt.Errorf("%s:%d: the module's source is outside the repository", call.File.Path, call.Range.Start.Line))
-			}
-		}
-	}
-	visit(dir, nil)
-	return slices.Sorted(maps.Keys(seen))
+	})
+	return found
 }
 
 // memo computes each entry once, without holding up other entries meanwhile.

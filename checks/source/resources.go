@@ -7,37 +7,64 @@ import (
 	"steadyplan/checks/plan"
 )
 
-// object is one resource or data source instance, as the plan has it.
-type object struct {
-	address addrs.Address
-	value   plan.Value
+// Object is one resource or data source instance, as the plan has it.
+type Object struct {
+	Address addrs.Address
+	Value   plan.Value
+	// Change is nil for a data source that was read while planning.
+	Change *plan.Change
 }
 
-func (r *Root) objectsOf(resource string) []object {
-	if r.objects == nil {
-		r.objects = map[string][]object{}
-		add := func(address addrs.Address, value plan.Value) {
-			if key := address.Resource().String(); !value.IsNull() {
-				r.objects[key] = append(r.objects[key], object{address, value})
-			}
+func (r *Root) objectsOf(resource string) []Object {
+	switch {
+	case r.options.Unapplied:
+		return nil
+	case r.objects != nil:
+	case r.head != nil || r.options.Address != nil:
+		r.objects = r.indexObjects()
+	default:
+		if r.shared.planned == nil {
+			r.shared.planned = r.indexObjects()
 		}
-		for _, read := range r.Plan.DataSources {
-			add(read.Address, read.Value)
-		}
-		for _, change := range r.Plan.Changes {
-			switch {
-			case change.Deposed != "":
-			case r.head != nil:
-				add(change.StateAddress(), change.Before)
-			default:
-				add(change.Address, change.After)
-			}
-		}
+		r.objects = r.shared.planned
 	}
 	return r.objects[resource]
 }
 
-// Resource returns the value that the plan gives a resource or data source, named as plan.Address.LocalName does.
+func (r *Root) indexObjects() map[string][]Object {
+	objects := map[string][]Object{}
+	add := func(found Object) {
+		if !found.Value.IsNull() {
+			key := found.Address.Resource().String()
+			objects[key] = append(objects[key], found)
+		}
+	}
+	for _, read := range r.Plan.DataSources {
+		change := &plan.Change{Address: read.Address, After: read.Value}
+		if address, kept := r.addressOf(change); kept {
+			add(Object{Address: address, Value: read.Value})
+		}
+	}
+	for _, change := range r.Plan.Changes {
+		switch address, kept := r.addressOf(change); {
+		case change.Deposed != "" || !kept:
+		case r.head != nil:
+			add(Object{change.StateAddress(), change.Before, change})
+		default:
+			add(Object{address, change.After, change})
+		}
+	}
+	return objects
+}
+
+func (r *Root) addressOf(change *plan.Change) (addrs.Address, bool) {
+	if r.options.Address == nil {
+		return change.Address, true
+	}
+	return r.options.Address(change)
+}
+
+// Resource returns the value that the plan gives a resource or data source, named as addrs.Address.LocalName does.
 func (s *Scope) Resource(name string) cty.Value {
 	block := s.Module.Resources[name]
 	if block == nil {
@@ -48,8 +75,8 @@ func (s *Scope) Resource(name string) cty.Value {
 		address := addrs.Address{Module: s.Path, Data: block.Syntax.Type == "data", Type: labels[0], Name: labels[1]}
 		values := map[addrs.Key]cty.Value{}
 		for _, found := range s.Root.objectsOf(address.String()) {
-			if block.takes(found.address.Key) {
-				values[found.address.Key] = s.Root.valueOf(found)
+			if block.takes(found.Address.Key) {
+				values[found.Address.Key] = s.Root.valueOf(found)
 			}
 		}
 		// A failed or targeted plan leaves out instances that the source declares.
@@ -68,14 +95,20 @@ func (s *Scope) Resource(name string) cty.Value {
 	})
 }
 
-func (r *Root) valueOf(found object) cty.Value {
-	if !r.tracing || !found.value.IsObject() {
-		return FromPlan(found.value)
+func (r *Root) valueOf(found Object) cty.Value {
+	var value cty.Value
+	if r.options.Value != nil {
+		value = r.options.Value(found)
+	} else {
+		value = FromPlan(found.Value)
 	}
-	fields := map[string]cty.Value{}
-	address := found.address.String()
-	for _, name := range found.value.Names() {
-		fields[name] = FromPlan(found.value.Attr(name)).Mark(Origin{Address: address, Attribute: name})
+	if !r.tracing || !value.Type().IsObjectType() {
+		return value
+	}
+	value, marks := value.Unmark()
+	fields, address := map[string]cty.Value{}, found.Address.String()
+	for name, field := range value.AsValueMap() {
+		fields[name] = field.WithMarks(marks).Mark(Origin{Address: address, Attribute: name})
 	}
 	return cty.ObjectVal(fields)
 }

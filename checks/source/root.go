@@ -2,45 +2,117 @@ package source
 
 import (
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 )
 
 // Root is a root module and the modules below it, evaluated with the values of one plan.
-// It caches as it goes and is not safe for concurrent use. The methods of a nil Root find nothing.
+// It caches as it goes, and neither it nor its views are safe for concurrent use. The methods of a nil Root find nothing.
 type Root struct {
 	Repo *Repo
-	Dir  string
+	// Home is the folder that was planned, and Dir that of the root module. They differ for a Terragrunt unit.
+	Home, Dir string
+	// Unit is nil unless Terragrunt plans the root.
+	Unit *Unit
 	Plan *plan.Plan
 	// Top is the root module's own scope.
 	Top *Scope
 
+	options Options
+	shared  *sharedByViews
 	// head is set on a base, whose resources have the values of the state.
 	head    *Root
 	tracing bool
 	traced  *Root
 
 	functions *hcl.EvalContext
-	objects   map[string][]object
+	objects   map[string][]Object
 	varFiles  []*File
+	called    map[string]*Module
+	releases  map[release]*Module
 	// depth counts the evaluations in progress, which nest as one value names another.
 	depth  int
 	budget *budget
 }
 
-// Root opens the root module in a folder, and returns nil if there is none.
-func (r *Repo) Root(dir string, p *plan.Plan) *Root { return r.open(dir, p, nil, false) }
+// sharedByViews is what does not depend on values, and so serves every view of one plan's root.
+type sharedByViews struct {
+	downloads  *downloads
+	traversals map[hclsyntax.Expression][]hcl.Traversal
+	// planned are the objects at the plan's own addresses.
+	planned map[string][]Object
+	// trials is the one budget of all views with edited source.
+	trials *budget
+}
 
-func (r *Repo) open(dir string, p *plan.Plan, head *Root, tracing bool) *Root {
-	module := r.module(dir, p.OpenTofu)
+// Options make a view of a root, in which some values are not those of the plan.
+type Options struct {
+	// Address gives each of the plan's instances another address, or none.
+	Address func(*plan.Change) (addrs.Address, bool)
+	// Value gives an instance another value.
+	Value func(Object) cty.Value
+	// Output gives the outputs of modules whose text is not here, which are otherwise unknown.
+	Output func(module addrs.ModulePath, name string) cty.Value
+	// Unapplied makes every resource and data source unknown, as before the first apply.
+	Unapplied bool
+	// FromFiles takes the root's variables from the files that set them, and not from the plan.
+	FromFiles bool
+	// VarFiles, if not nil, stand in place of the plan's.
+	VarFiles []string
+}
+
+// Root opens the configuration that was planned in a folder, and returns nil if none of it is here.
+func (r *Repo) Root(home string, p *plan.Plan) *Root {
+	shared := &sharedByViews{
+		downloads: newDownloads(r.ModuleOf(home), p), traversals: map[hclsyntax.Expression][]hcl.Traversal{},
+		trials: &budget{left: trialShares * effortFor(p), stop: new(error)},
+	}
+	return r.open(Root{Home: home, Plan: p, shared: shared, budget: &budget{left: effortFor(p), stop: new(error)}})
+}
+
+func (r *Repo) open(root Root) *Root {
+	var module *Module
+	if root.Unit = r.Unit(root.Home); root.Unit != nil {
+		module = r.unitModule(root.Unit, root.Plan.OpenTofu)
+	} else {
+		module = r.module(root.Home, root.Plan.OpenTofu)
+	}
 	if module == nil {
 		return nil
 	}
-	root := &Root{Repo: r, Dir: dir, Plan: p, head: head, tracing: tracing, budget: r.newEffort(dir, p)}
-	root.functions = &hcl.EvalContext{Functions: root.allFunctions()}
-	root.Top = newScope(root, module, nil)
-	return root
+	root.Repo, root.Dir, root.called = r, module.Dir, map[string]*Module{}
+	root.functions = pureContext.NewChild()
+	root.functions.Functions = root.fileFunctions()
+	root.Top = newScope(&root, module, nil)
+	if root.Plan.Config != nil {
+		root.Top.planned = root.Plan.Config.RootModule
+	}
+	return &root
+}
+
+// view returns a root like this one that has evaluated nothing yet.
+func (r *Root) view() Root {
+	return Root{
+		Home: r.Home, Plan: r.Plan, options: r.options, shared: r.shared, head: r.head,
+		budget: &budget{left: effortFor(r.Plan), stop: r.budget.stop},
+	}
+}
+
+// With returns a view of the root in a repository, which is its own or one with edits laid over that.
+// Running out of budget with edited source stops no work on the source as it is.
+func (r *Root) With(repo *Repo, options Options) *Root {
+	if r == nil {
+		return nil
+	}
+	view := r.view()
+	view.options = options
+	if repo.original != nil && r.Err() == nil {
+		view.budget = r.shared.trials
+	}
+	return repo.open(view)
 }
 
 // In returns the same root as it is in the base, where resources have their values from before the plan.
@@ -48,7 +120,9 @@ func (r *Root) In(base *Repo) *Root {
 	if r == nil {
 		return nil
 	}
-	return base.open(r.Dir, r.Plan, r, false)
+	view := r.view()
+	view.head, view.budget.stop = r, new(error)
+	return base.open(view)
 }
 
 // Traced returns the same root with every resource attribute marked by its Origin, which Origins reads back.
@@ -57,12 +131,35 @@ func (r *Root) Traced() *Root {
 		return r
 	}
 	if r.traced == nil {
-		r.traced = r.Repo.open(r.Dir, r.Plan, r.head, true)
+		view := r.view()
+		view.tracing = true
+		r.traced = r.Repo.open(view)
 	}
 	return r.traced
 }
 
-// Scope returns a module instance, or nil if its source is not in the repository.
+// Traversals returns an expression's references. It remembers them, since HCL walks the whole expression each time.
+func (r *Root) Traversals(expr hclsyntax.Expression) []hcl.Traversal {
+	switch expr.(type) {
+	case nil:
+		return nil
+	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.LiteralValueExpr:
+		return expr.Variables()
+	}
+	traversals, seen := r.shared.traversals[expr]
+	if !seen {
+		traversals = expr.Variables()
+		r.shared.traversals[expr] = traversals
+	}
+	return traversals
+}
+
+// Refs returns what an expression refers to.
+func (r *Root) Refs(expr hclsyntax.Expression) []addrs.Ref {
+	return addrs.ParseRefs(r.Traversals(expr))
+}
+
+// Scope returns a module instance, or nil if its text is not here.
 func (r *Root) Scope(path addrs.ModulePath) *Scope {
 	if scope := r.nearest(path); scope != nil && len(scope.Path) == len(path) {
 		return scope
@@ -94,20 +191,16 @@ func (r *Root) Block(address addrs.Address) *Block {
 }
 
 // Nearest returns the block that declares a resource or, failing that, the innermost module call that leads to it.
-// That is the place to point at for a resource in a downloaded module, or for one whose block is gone.
+// It keeps to the repository, and so is the place to point at for a resource that was downloaded or whose block is gone.
 func (r *Root) Nearest(address addrs.Address) *Block {
-	scope := r.nearest(address.Module)
-	if scope == nil {
-		return nil
+	var nearest *Block
+	for _, block := range r.Blocks(addrs.PathOf(address)) {
+		if block.File.ReadOnly {
+			break
+		}
+		nearest = block
 	}
-	block := scope.Module.Resources[address.LocalName()]
-	if depth := len(scope.Path); depth < len(address.Module) {
-		block = scope.Module.Calls[address.Module[depth].Name]
-	}
-	if block == nil {
-		return scope.Call
-	}
-	return block
+	return nearest
 }
 
 // Agrees reports whether the source declares the change's instance exactly when the plan keeps it.

@@ -6,6 +6,7 @@ import (
 
 	"steadyplan/checks/addrs"
 
+	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 )
@@ -21,6 +22,8 @@ type Scope struct {
 	Parent *Scope
 	Call   *Block
 
+	// planned is the module as the plan describes it, or nil.
+	planned    *tfjson.ConfigModule
 	values     map[string]cty.Value
 	children   map[addrs.Call]*Scope
 	expansions map[*Block]*expansion
@@ -33,7 +36,7 @@ func newScope(root *Root, module *Module, path addrs.ModulePath) *Scope {
 	}
 }
 
-// Child returns an instance of a module call, or nil if there is no such call or its source is not in the repository.
+// Child returns an instance of a module call, or nil if there is no such call or its text is not here.
 // The key need not be declared; each.value is then unknown.
 func (s *Scope) Child(name string, key addrs.Key) *Scope {
 	step := addrs.Call{Name: name, Key: key}
@@ -50,26 +53,20 @@ func (s *Scope) openChild(step addrs.Call) *Scope {
 	if call == nil {
 		return nil
 	}
-	dir, local := call.LocalSource()
-	if !local {
-		return nil
-	}
-	for ancestor := s; ancestor != nil; ancestor = ancestor.Parent {
-		if ancestor.Module.Dir == dir {
-			return nil
-		}
-	}
-	module := s.Root.Repo.module(dir, s.Root.Plan.OpenTofu)
+	module := s.calledModule(call)
 	if module == nil || !s.Root.budget.spend(scopeEffort+len(s.Path)) {
 		return nil
 	}
-	return s.Enter(call, step.Key, module)
-}
-
-// Enter returns an instance of a module call with the given source, which may be a downloaded copy.
-func (s *Scope) Enter(call *Block, key addrs.Key, module *Module) *Scope {
-	child := newScope(s.Root, module, s.Path.Child(call.Name(), key))
+	for ancestor := s; ancestor != nil; ancestor = ancestor.Parent {
+		if ancestor.Module.Dir == module.Dir {
+			return nil
+		}
+	}
+	child := newScope(s.Root, module, s.Path.Child(step.Name, step.Key))
 	child.Parent, child.Call = s, call
+	if planned := s.plannedCall(step.Name); planned != nil {
+		child.planned = planned.Module
+	}
 	return child
 }
 

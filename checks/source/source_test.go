@@ -210,8 +210,9 @@ func TestLimits(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			repo := repoOf(map[string]string{"main.tf": c.text})
 			repo.Uses(".")
-			repo.Root(".", &plan.Plan{}).Top.Local("x")
-			if got := strings.Join(repo.LimitErrors(), "\n"); !strings.Contains(got, c.want) {
+			root := repo.Root(".", &plan.Plan{})
+			root.Top.Local("x")
+			if got := fmt.Sprint(repo.LimitErrors(), root.Err()); !strings.Contains(got, c.want) {
 				t.Errorf("refusals are %q, want one about %q", got, c.want)
 			}
 		})

@@ -2,63 +2,190 @@ package source
 
 import (
 	"io/fs"
+	"maps"
 	"path"
-	"strings"
+	"regexp"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/function"
 )
 
-const terragruntFile = "terragrunt.hcl"
+// IsUnitFile reports whether the file has the name that makes its folder a Terragrunt unit.
+func IsUnitFile(name string) bool {
+	return slices.Contains(unitFiles, path.Base(name))
+}
 
-// topMark stands for the repository's own folder in the absolute paths that Terragrunt's functions give.
-const topMark = "/\x00"
+var unitFiles = []string{"terragrunt.hcl", "terragrunt.hcl.json"}
+
+// Unit is a folder that Terragrunt plans: a copy of its source, with the folder's own files laid over it.
+type Unit struct {
+	Dir string
+	// Reads are the files that the unit's configuration was read from, its own first.
+	Reads []string
+
+	source moduleSource
+	// inputs is empty if extra arguments may set the same variables.
+	inputs    hclsyntax.Attributes
+	generated []generatedFile
+}
+
+// Unit returns the Terragrunt unit in a folder, or nil.
+func (r *Repo) Unit(dir string) *Unit {
+	if r == nil || !fs.ValidPath(dir) {
+		return nil
+	}
+	if r.original != nil && !r.editsTerragrunt {
+		return r.original.Unit(dir)
+	}
+	return r.units.get(dir, func() *Unit {
+		for _, name := range unitFiles {
+			if file := r.File(path.Join(dir, name)); file != nil {
+				return r.readUnit(dir, file)
+			}
+		}
+		return nil
+	})
+}
 
 // ModuleOf returns the folder whose configuration a root plans: the local source of a Terragrunt unit, or the root itself.
 func (r *Repo) ModuleOf(root string) string {
-	file := r.File(path.Join(root, terragruntFile))
-	if file == nil || file.Body == nil {
-		return root
-	}
-	constant := func(text string) function.Function {
-		return define(func([]cty.Value) (cty.Value, error) { return cty.StringVal(text), nil })
-	}
-	context := &hcl.EvalContext{Functions: map[string]function.Function{
-		"get_repo_root": constant(topMark), "get_terragrunt_dir": constant("."), "get_path_to_repo_root": constant(relative(root, ".")),
-	}}
-	for _, block := range file.Body.Blocks {
-		if block.Type != "terraform" || block.Body == nil || block.Body.Attributes["source"] == nil {
-			continue
-		}
-		value, _ := new(exprBudget).evaluate(block.Body.Attributes["source"].Expr, context)
-		dir := path.Join(root, textOf(value))
-		if fromTop, absolute := strings.CutPrefix(textOf(value), topMark); absolute {
-			dir = path.Join(".", fromTop)
-		} else if !isLocalPath(textOf(value)) {
-			continue
-		}
-		if fs.ValidPath(dir) && r.Module(dir) != nil {
-			return dir
-		}
+	if unit := r.Unit(root); unit != nil && unit.source.kind == localSource && r.Module(unit.source.dir) != nil {
+		return unit.source.dir
 	}
 	return root
 }
 
-// Units returns the Terragrunt units that plan the module in a folder, or a module that uses it.
-func (r *Repo) Units(dir string) []string {
-	if r == nil {
-		return nil
+func (r *Repo) readUnit(dir string, file *File) *Unit {
+	unit := &Unit{Dir: dir, source: moduleSource{kind: localSource, dir: dir}, inputs: hclsyntax.Attributes{}}
+	reader := &unitReader{repo: r, unit: unit, configs: map[string]*terragruntConfig{}}
+	own := reader.open(file, dir, nil)
+	merged := append(own.merged(), own)
+	for _, config := range merged {
+		config.readSource(unit)
+		config.readInputs(unit)
+		config.readGenerated(unit)
 	}
-	return r.units()[dir]
+	if slices.ContainsFunc(merged, (*terragruntConfig).setsVariables) {
+		unit.inputs = nil
+	}
+	// What could not be read may be what sets the source.
+	if (own.incomplete || file.Broken) && own.sourceArgument() == nil {
+		unit.source = moduleSource{kind: unknownSource}
+	}
+	return unit
 }
 
-func (r *Repo) findUnits() map[string][]string {
-	units := map[string][]string{}
-	for _, unit := range r.foldersWith(func(name string) bool { return path.Base(name) == terragruntFile }) {
-		for _, used := range r.walkCalls(r.ModuleOf(unit), func(error) {}) {
-			units[used] = append(units[used], unit)
+func (c *terragruntConfig) sourceArgument() *hclsyntax.Attribute {
+	for _, block := range c.blocks("terraform") {
+		if argument := block.Body.Attributes["source"]; argument != nil {
+			return argument
 		}
 	}
-	return units
+	return nil
+}
+
+func (c *terragruntConfig) readSource(unit *Unit) {
+	if argument := c.sourceArgument(); argument != nil {
+		unit.source = sourceOf(argument.Expr, c.eval(argument.Expr), unit.Dir)
+	}
+}
+
+// readInputs notes each input where it is written. One that is computed stands as its value.
+func (c *terragruntConfig) readInputs(unit *Unit) {
+	inputs := c.file.Body.Attributes["inputs"]
+	if inputs == nil {
+		return
+	}
+	all := c.eval(inputs.Expr)
+	if !all.IsKnown() || all.IsNull() || !all.Type().IsObjectType() && !all.Type().IsMapType() {
+		clear(unit.inputs) // Any of them may be replaced.
+		return
+	}
+	written := writtenItems(inputs.Expr)
+	for name, value := range all.AsValueMap() {
+		input := &hclsyntax.Attribute{Name: name, SrcRange: inputs.SrcRange, NameRange: inputs.NameRange, Expr: inputs.Expr}
+		if item, found := written[name]; found {
+			input.Expr, input.NameRange = item.ValueExpr, item.KeyExpr.Range()
+			input.SrcRange = hcl.RangeBetween(input.NameRange, item.ValueExpr.Range())
+		}
+		if holdsAbsolutePath(value) || c.deep && unit.inputs[name] != nil && value.CanIterateElements() {
+			value = cty.DynamicVal
+		}
+		if !value.IsWhollyKnown() || !Literal(input.Expr).RawEquals(value) {
+			input.Expr = &hclsyntax.LiteralValueExpr{Val: value, SrcRange: input.Expr.Range()}
+		}
+		unit.inputs[name] = input
+	}
+}
+
+// writtenItems returns the items of an object, or of the objects that a call such as merge is given.
+func writtenItems(expr hclsyntax.Expression) map[string]hclsyntax.ObjectConsItem {
+	items := map[string]hclsyntax.ObjectConsItem{}
+	switch expr := expr.(type) {
+	case *hclsyntax.ObjectConsExpr:
+		for _, item := range expr.Items {
+			items[textOf(Literal(item.KeyExpr))] = item
+		}
+	case *hclsyntax.FunctionCallExpr:
+		for _, argument := range expr.Args {
+			maps.Copy(items, writtenItems(argument))
+		}
+	}
+	return items
+}
+
+// setsVariables reports whether Terragrunt passes var files or -var, which win over inputs.
+func (c *terragruntConfig) setsVariables() bool {
+	for _, terraform := range c.blocks("terraform") {
+		for _, extra := range terraform.Body.Blocks {
+			if extra.Type == "extra_arguments" && setsVariable.MatchString(c.file.Text(extra.Range())) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var setsVariable = regexp.MustCompile(`_var_files|-var\b`)
+
+// unitModule returns the configuration that a unit plans. Of a source that is not here, it has the unit's own files.
+func (r *Repo) unitModule(unit *Unit, openTofu bool) *Module {
+	dir := r.ModuleOf(unit.Dir)
+	if r.original != nil && !r.editsTerragrunt && !r.edited[dir] && !r.edited[unit.Dir] {
+		return r.original.unitModule(unit, openTofu)
+	}
+	return r.unitModules.get(moduleKey{unit.Dir, openTofu}, func() *Module {
+		shared, own := r.module(dir, openTofu), r.module(unit.Dir, openTofu)
+		seen := unit.source.kind == localSource && unit.source.dir == dir
+		switch {
+		case shared == nil:
+			return nil
+		case seen && (own == nil || own == shared) && len(unit.generated) == 0:
+			return shared
+		}
+		files := map[string]*File{}
+		broken := !seen
+		for _, module := range []*Module{shared, own} {
+			if module != nil {
+				broken = broken || module.Broken
+				for _, file := range module.Files {
+					files[path.Base(file.Path)] = file
+				}
+			}
+		}
+		for _, generated := range unit.generated {
+			if name := path.Base(generated.file.Path); files[name] == nil || generated.overwrites {
+				files[name] = generated.file
+			}
+		}
+		var ordered []*File
+		for _, name := range slices.Sorted(maps.Keys(files)) {
+			ordered = append(ordered, files[name])
+		}
+		module := newModule(dir, ordered)
+		module.Broken = module.Broken || broken
+		return module
+	})
 }

@@ -90,3 +90,22 @@ func unmarkedFromPlan(value plan.Value) cty.Value {
 	}
 	return cty.DynamicVal
 }
+
+// Filled converts the object's value, with what fill returns in place of each attribute that is not wholly known.
+// Where fill returns cty.NilVal, the attribute stays as planned.
+func (o Object) Filled(fill func(name string, planned plan.Value) cty.Value) cty.Value {
+	if !o.Value.IsObject() || !o.Value.HasUnknown() {
+		return FromPlan(o.Value)
+	}
+	fields := map[string]cty.Value{}
+	for _, name := range o.Value.Names() {
+		planned, filled := o.Value.Attr(name), cty.NilVal
+		if planned.HasUnknown() {
+			filled = fill(name, planned)
+		}
+		if fields[name] = FromPlan(planned); filled != cty.NilVal {
+			fields[name] = markIf(planned.IsSensitive(), filled)
+		}
+	}
+	return cty.ObjectVal(fields)
+}

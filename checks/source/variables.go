@@ -1,6 +1,8 @@
 package source
 
 import (
+	"cmp"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -94,7 +96,7 @@ func (s *Scope) givenValue(variable *Block) cty.Value {
 		return Literal(variable.Argument("default"))
 	}
 	planned, inPlan := s.Root.Plan.Variables[name]
-	if inPlan && (s.Root.head == nil || s.Root.head.setFromOutside(name)) {
+	if inPlan && !s.Root.options.FromFiles && (s.Root.head == nil || s.Root.head.setFromOutside(name)) {
 		return FromPlan(planned)
 	}
 	if given := s.Given(name); given != nil {
@@ -116,7 +118,7 @@ func (r *Root) setFromOutside(name string) bool {
 }
 
 // Given returns where an input's value is written: the module call's argument, the last tfvars file that sets it,
-// or else its default. It returns nil if that is nowhere.
+// a Terragrunt input, or else its default. It returns nil if that is nowhere.
 func (s *Scope) Given(name string) *hclsyntax.Attribute {
 	if s.Parent != nil {
 		if argument := s.Call.Arguments[name]; argument != nil {
@@ -127,6 +129,9 @@ func (s *Scope) Given(name string) *hclsyntax.Attribute {
 			if assignment := file.Body.Attributes[name]; assignment != nil {
 				return assignment
 			}
+		}
+		if unit := s.Root.Unit; unit != nil && unit.inputs[name] != nil {
+			return unit.inputs[name]
 		}
 	}
 	if variable := s.Module.Variables[name]; variable != nil {
@@ -140,20 +145,40 @@ func (r *Root) VarFiles() []*File {
 	if r.varFiles != nil {
 		return r.varFiles
 	}
-	names := []string{path.Join(r.Dir, "terraform.tfvars"), path.Join(r.Dir, "terraform.tfvars.json")}
-	for _, name := range r.Repo.list(r.Dir) {
+	var automatic []string
+	for _, name := range slices.Concat(r.Repo.list(r.Dir), r.Repo.list(r.Home)) {
 		if strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".auto.tfvars") {
-			names = append(names, name)
+			automatic = append(automatic, path.Base(name))
 		}
 	}
-	for _, name := range r.Plan.VarFiles {
-		names = append(names, path.Join(r.Dir, name))
+	slices.Sort(automatic)
+	named := r.Plan.VarFiles
+	if r.options.VarFiles != nil {
+		named = r.options.VarFiles
 	}
 	r.varFiles = []*File{}
-	for _, name := range names {
-		if file := r.Repo.File(name); file != nil && file.Body != nil {
+	for _, name := range slices.Concat([]string{"terraform.tfvars", "terraform.tfvars.json"}, slices.Compact(automatic), named) {
+		if file := cmp.Or(r.Repo.File(path.Join(r.Home, name)), r.Repo.File(path.Join(r.Dir, name))); file != nil {
 			r.varFiles = append(r.varFiles, file)
 		}
 	}
 	return r.varFiles
+}
+
+// VarFilesBelow returns the tfvars files that a plan of the root could be given, by their paths from its folder:
+// those in it and below it, but for hidden folders and those of other modules.
+func (r *Root) VarFilesBelow() []string {
+	var names []string
+	// What cannot be listed holds nothing to give.
+	_ = fs.WalkDir(r.Repo.fsys, r.Home, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == r.Home:
+		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || r.Repo.Module(name) != nil || r.Repo.Unit(name) != nil):
+			return fs.SkipDir
+		case !entry.IsDir() && IsVarFile(name):
+			names = append(names, relative(r.Home, name))
+		}
+		return nil
+	})
+	return names
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -21,6 +22,7 @@ import (
 type packOptions struct {
 	root, out, label, dir string
 	varFiles              []string
+	privateModules        bool
 }
 
 func newPackCommand() *cobra.Command {
@@ -39,7 +41,8 @@ func newPackCommand() *cobra.Command {
 	flags.StringVar(&options.out, "out", "", "the `file` to write, or - for standard output (required)")
 	flags.StringVar(&options.label, "name", "", "a `label` that tells apart the plans of one root, such as the workspace")
 	flags.StringArrayVar(&options.varFiles, "var-file", nil, "a `file` as given to Terraform, relative to the root (repeatable)")
-	flags.StringVar(&options.dir, "dir", "", "the `repository`, where a failed plan's downloaded modules are (default: found from here)")
+	flags.StringVar(&options.dir, "dir", "", "the `repository`, where the downloaded modules are (default: found from here)")
+	flags.BoolVar(&options.privateModules, "private-modules", false, "also carry downloaded modules that are not from a public registry")
 	return command
 }
 
@@ -66,7 +69,7 @@ func (o packOptions) run(command *cobra.Command, input string) error {
 	for _, name := range o.varFiles {
 		p.VarFiles = append(p.VarFiles, varFileFromRoot(name, o.rootFolder(root)))
 	}
-	if p.Downloaded, err = pack.Downloaded(os.DirFS(o.rootFolder(root)), p.Diagnostics); err != nil {
+	if p.Downloaded, err = pack.Downloaded(modulesFolder(o.rootFolder(root)), p.Diagnostics, o.privateModules); err != nil {
 		command.PrintErrln("steadyplan: packing without some downloaded modules:", templates.PrintableLines(err.Error()))
 	}
 	result := pack.Redact(p)
@@ -117,4 +120,19 @@ func (o packOptions) write(stdout io.Writer, p *plan.Plan) error {
 		return err
 	}
 	return os.WriteFile(o.out, packed.Bytes(), 0o644) //nolint:gosec // The step that uploads it may run as another user.
+}
+
+// modulesFolder returns the modules that were downloaded for the root in a folder, or nil.
+func modulesFolder(root string) fs.FS {
+	dataDir := os.Getenv("TF_DATA_DIR")
+	if dataDir == "" {
+		return pack.ModulesFolder(os.DirFS(root), "")
+	}
+	if filepath.IsLocal(dataDir) {
+		return pack.ModulesFolder(os.DirFS(root), filepath.ToSlash(dataDir))
+	}
+	if !filepath.IsAbs(dataDir) {
+		dataDir = filepath.Join(root, dataDir)
+	}
+	return pack.ModulesFolder(os.DirFS(dataDir), ".")
 }

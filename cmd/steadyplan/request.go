@@ -50,6 +50,7 @@ func (f *reviewFlags) withRequest(command *cobra.Command, paths []string, use fu
 	}
 	defer func() { _ = head.Close() }()
 	request := checks.Request{Head: head.FS(), Progress: progressOn(command.ErrOrStderr())}
+	request.Modules = func(root string) fs.FS { return modulesFolder(filepath.Join(f.dir, root)) }
 	if request.Config, err = f.readConfig(head.FS()); err != nil {
 		return err
 	}

@@ -1,10 +1,7 @@
 package shape
 
 import (
-	"encoding/json"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -45,8 +42,8 @@ func (f *frame) instancesOf(call *source.Block) []*frame {
 		return children
 	}
 	f.children[call.Name()] = nil
-	module := f.moduleOf(call)
-	if module == nil {
+	scope := f.scope.Child(call.Name(), addrs.Key{})
+	if scope == nil {
 		return nil
 	}
 	varies := false
@@ -55,51 +52,12 @@ func (f *frame) instancesOf(call *source.Block) []*frame {
 	}
 	var children []*frame
 	for _, instance := range (env{frame: f}).repeat(call) {
-		if children = append(children, newFrame(f.tracer, f.scope.Enter(call, addrs.Key{}, module), instance)); !varies {
+		if children = append(children, newFrame(f.tracer, scope, instance)); !varies {
 			break
 		}
 	}
 	f.children[call.Name()] = children
 	return children
-}
-
-func (f *frame) moduleOf(call *source.Block) *source.Module {
-	if child := f.scope.Child(call.Name(), addrs.Key{}); child != nil {
-		return child.Module
-	}
-	if _, local := call.LocalSource(); local {
-		return nil
-	}
-	var names []string
-	for _, step := range f.scope.Path.Child(call.Name(), addrs.Key{}) {
-		names = append(names, step.Name)
-	}
-	key := strings.Join(names, ".")
-	dir, listed := f.downloads[key]
-	if !listed {
-		dir = path.Join(".terraform/modules", key, subfolder(call.Source()))
-	}
-	return f.root.Repo.Module(path.Join(f.root.Dir, dir))
-}
-
-// subfolder returns the part of a module's source that follows a double slash.
-func subfolder(address string) string {
-	address, _, _ = strings.Cut(address, "?")
-	_, dir, _ := strings.Cut(strings.Replace(address, "://", "", 1), "//")
-	return dir
-}
-
-func downloads(root *source.Root) map[string]string {
-	var manifest struct{ Modules []struct{ Key, Dir string } }
-	data, err := root.Repo.Read(path.Join(root.Dir, ".terraform/modules/modules.json"))
-	if err != nil || json.Unmarshal(data, &manifest) != nil {
-		return nil
-	}
-	dirs := map[string]string{}
-	for _, module := range manifest.Modules {
-		dirs[module.Key] = module.Dir
-	}
-	return dirs
 }
 
 // cached computes a named value once. Its errors are its own, whichever try first asks for it.

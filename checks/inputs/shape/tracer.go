@@ -21,8 +21,6 @@ type tracer struct {
 	expected Expected
 	root     *source.Root
 	top      *frame
-	// downloads are the folders of downloaded modules, by their dotted call names.
-	downloads map[string]string
 	// literalOnly leaves resources unknown, which spares converting a large plan's values.
 	literalOnly bool
 
@@ -46,7 +44,7 @@ type fit struct {
 
 func newTracer(root *source.Root, expected Expected) *tracer {
 	t := &tracer{
-		expected: expected, root: root, downloads: downloads(root),
+		expected: expected, root: root,
 		seen: map[[2]hcl.Range]bool{}, fits: map[hcl.Range]fit{}, receivers: map[hcl.Range]*source.Scope{},
 	}
 	t.top = newFrame(t, root.Top, env{})

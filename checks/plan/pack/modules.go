@@ -1,121 +1,166 @@
 package pack
 
 import (
-	"encoding/json"
+	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/bmatcuk/doublestar/v4"
 
 	"steadyplan/checks/plan"
 )
 
-const (
-	modulesFolder  = ".terraform/modules/"
-	manifestFile   = modulesFolder + "modules.json"
-	maxSourceBytes = 8 << 20
-)
+const maxSourceBytes = 8 << 20
 
-// Downloaded returns the source of the downloaded modules that the errors name, by path from the root's folder.
-// With an error it returns what it could read.
-func Downloaded(root fs.FS, diagnostics []plan.Diagnostic) (map[string][]byte, error) {
-	var folders []string
-	for _, diagnostic := range diagnostics {
-		if folder := path.Dir(diagnostic.File); strings.HasPrefix(folder, modulesFolder) && !slices.Contains(folders, folder) {
-			folders = append(folders, folder)
+// publicSource matches the address of a module in Terraform's or OpenTofu's public registry.
+var publicSource = regexp.MustCompile(`^(registry\.(terraform\.io|opentofu\.org)/)?[\w-]+/[\w-]+/[a-z0-9]+(//.*)?$`)
+
+// ModulesFolder finds where terraform init put the modules of the root in a folder, or returns nil.
+// dataDir is $TF_DATA_DIR, if that is a path inside the folder. Under Terragrunt it takes the cache that was used last.
+func ModulesFolder(root fs.FS, dataDir string) fs.FS {
+	own := path.Join(cmp.Or(dataDir, ".terraform"), "modules")
+	cached, _ := doublestar.Glob(root, ".terragrunt-cache/*/*/**/"+own+"/modules.json", doublestar.WithNoFollow())
+	found, newest := own, time.Time{}
+	for _, manifest := range cached {
+		if info, err := fs.Stat(root, manifest); err == nil && !info.ModTime().Before(newest) {
+			found, newest = path.Dir(manifest), info.ModTime()
 		}
 	}
-	if len(folders) == 0 {
+	if _, err := fs.Stat(root, found); err != nil {
+		return nil
+	}
+	folder, _ := fs.Sub(root, found) // Stat has taken the same path.
+	return folder
+}
+
+// Downloaded returns what Plan.Downloaded holds, from the folder of modules, which may be nil. It takes the modules
+// that the errors name, those from a public registry, and with private all others. With an error it returns what it could read.
+func Downloaded(modules fs.FS, diagnostics []plan.Diagnostic, private bool) (map[string][]byte, error) {
+	if modules == nil {
 		return nil, nil
 	}
-	names := []string{manifestFile}
-	var errs []error
-	for _, folder := range folders {
-		entries, err := fs.ReadDir(root, folder)
-		errs = append(errs, err)
-		for _, entry := range entries {
-			if extension := path.Ext(strings.TrimSuffix(entry.Name(), ".json")); extension == ".tf" || extension == ".tofu" {
-				names = append(names, path.Join(folder, entry.Name()))
-			}
+	r := &moduleReader{
+		modules: modules, left: maxSourceBytes, files: map[string][]byte{},
+		kept: map[string]string{}, byContent: map[[sha256.Size]byte]string{},
+	}
+	for _, diagnostic := range diagnostics {
+		if dir, inside := strings.CutPrefix(path.Dir(diagnostic.File), plan.ModulesFolder+"/"); inside {
+			r.take(dir, true)
 		}
 	}
-	files, left := map[string][]byte{}, int64(maxSourceBytes)
-	for _, name := range names {
-		info, err := fs.Lstat(root, name)
+	data, _ := fs.ReadFile(modules, "modules.json") // A root that calls no module has none.
+	installed := plan.ParseManifest(data)
+	packages := packagesOf(installed)
+	var listed []plan.InstalledModule
+	for _, module := range installed {
+		from, downloaded := packages[module.Key]
+		if !downloaded {
+			continue
+		}
+		// The path before this depends on $TF_DATA_DIR.
+		_, inside, found := strings.Cut(filepath.ToSlash(module.Dir)+"/", "modules/"+from.Key+"/")
+		dir := path.Join(from.Key, inside)
+		if found && (private || publicSource.MatchString(from.Source)) {
+			r.take(dir, false)
+		}
+		if r.kept[dir] != "" {
+			module.Dir = r.kept[dir]
+			listed = append(listed, module)
+		}
+	}
+	if len(listed) > 0 {
+		r.files[plan.ManifestFile] = plan.FormatManifest(listed)
+	}
+	return r.files, errors.Join(r.errs...)
+}
+
+// packagesOf maps the key of each downloaded module to the entry that was fetched: its own, or that of a module above it.
+func packagesOf(installed []plan.InstalledModule) map[string]plan.InstalledModule {
+	packages := map[string]plan.InstalledModule{}
+	parentsFirst := func(a, b plan.InstalledModule) int { return len(a.Key) - len(b.Key) }
+	for _, module := range slices.SortedFunc(slices.Values(installed), parentsFirst) {
+		if module.Source != "" && !strings.HasPrefix(module.Source, ".") {
+			packages[module.Key] = module
+		} else if parent, found := packages[module.Key[:max(0, strings.LastIndexByte(module.Key, '.'))]]; found {
+			packages[module.Key] = parent
+		}
+	}
+	return packages
+}
+
+type moduleReader struct {
+	modules fs.FS
+	left    int
+	files   map[string][]byte
+	// kept says where in files each folder is. Folders with the same content are kept once.
+	kept      map[string]string
+	byContent map[[sha256.Size]byte]string
+	errs      []error
+}
+
+// take keeps a whole module or nothing of it. With inPlace it keeps its own path, which an error has named.
+func (r *moduleReader) take(dir string, inPlace bool) {
+	if _, seen := r.kept[dir]; seen {
+		return
+	}
+	r.kept[dir] = ""
+	target := path.Join(plan.ModulesFolder, dir)
+	files, err := r.read(dir)
+	if err != nil {
+		r.errs = append(r.errs, fmt.Errorf("%s: %w", target, err))
+		return
+	}
+	hash, size := sha256.New(), 0
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		_, _ = fmt.Fprintf(hash, "%s\x00%s\x00", name, files[name])
+		size += len(files[name])
+	}
+	content := [sha256.Size]byte(hash.Sum(nil))
+	switch same := r.byContent[content]; {
+	case same != "" && !inPlace:
+		r.kept[dir] = same
+	case size > r.left:
+		r.errs = append(r.errs, fmt.Errorf("%s: %w", target, errTooMuchSource))
+	default:
+		r.kept[dir], r.byContent[content], r.left = target, target, r.left-size
+		for name, text := range files {
+			r.files[path.Join(target, name)] = text
+		}
+	}
+}
+
+var errTooMuchSource = errors.New("the modules' source is past the limit of 8 MB")
+
+func (r *moduleReader) read(dir string) (map[string][]byte, error) {
+	entries, err := fs.ReadDir(r.modules, dir)
+	if err != nil {
+		return nil, err
+	}
+	files, size := map[string][]byte{}, int64(0)
+	for _, entry := range entries {
+		if extension := path.Ext(strings.TrimSuffix(entry.Name(), ".json")); extension != ".tf" && extension != ".tofu" {
+			continue
+		}
+		// A link may lead to any file of the machine.
+		info, err := entry.Info()
 		if err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		if left -= info.Size(); left < 0 {
-			return nil, fmt.Errorf("%s: the modules' source is past the limit of 8 MB", name)
+		if size += info.Size(); size > maxSourceBytes {
+			return nil, errTooMuchSource
 		}
-		if text, err := fs.ReadFile(root, name); err != nil {
-			errs = append(errs, err)
-		} else {
-			files[name] = text
+		if files[entry.Name()], err = fs.ReadFile(r.modules, path.Join(dir, entry.Name())); err != nil {
+			return nil, err
 		}
 	}
-	return files, errors.Join(errs...)
-}
-
-// source hides the secrets that are written into a module. Every line keeps its number.
-func (r *redactor) source(name string, data []byte) []byte {
-	if name == manifestFile {
-		return manifestWithoutCredentials(data)
-	}
-	text := string(data)
-	spans := slices.DeleteFunc(credentialsIn(text), func(s span) bool { return strings.ContainsAny(text[s.start:s.end], "${}") })
-	for _, found := range assignedIn(text) {
-		if value := text[found.start:found.end]; text[found.start-1] == '"' && !strings.ContainsAny(value, `{}\`) {
-			spans = append(spans, found)
-		}
-	}
-	if file, _ := hclsyntax.ParseConfig(data, name, hcl.InitialPos); file != nil && !strings.HasSuffix(name, ".json") {
-		spans = append(spans, secretDefaults(file)...)
-	}
-	return []byte(replaceSpans(text, spans, func(secret string) string {
-		return r.digest(secret) + strings.Repeat("\n", strings.Count(secret, "\n"))
-	}))
-}
-
-// secretDefaults finds the strings in the defaults of variables that are sensitive or have a secret's name.
-func secretDefaults(file *hcl.File) (spans []span) {
-	body, _ := file.Body.(*hclsyntax.Body)
-	for _, block := range body.Blocks {
-		fallback := block.Body.Attributes["default"]
-		if block.Type != "variable" || len(block.Labels) != 1 || fallback == nil ||
-			block.Body.Attributes["sensitive"] == nil && riskOfName(block.Labels[0]) == open {
-			continue
-		}
-		_ = hclsyntax.VisitAll(fallback.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
-			if template, ok := node.(*hclsyntax.TemplateExpr); ok {
-				for _, part := range template.Parts {
-					if where := part.Range(); !where.Empty() {
-						spans = append(spans, span{where.Start.Byte, where.End.Byte})
-					}
-				}
-			}
-			return nil
-		})
-	}
-	return spans
-}
-
-func manifestWithoutCredentials(data []byte) []byte {
-	var manifest struct {
-		Modules []struct {
-			Key, Source, Dir string
-			Version          string `json:",omitempty"`
-		}
-	}
-	_ = json.Unmarshal(data, &manifest) // Of a damaged one, nothing is kept.
-	for i := range manifest.Modules {
-		manifest.Modules[i].Source = withoutCredentials(manifest.Modules[i].Source)
-	}
-	data, _ = json.Marshal(manifest) // Strings always encode.
-	return data
+	return files, nil
 }

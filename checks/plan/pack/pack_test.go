@@ -178,13 +178,13 @@ locals {
 }
 `
 	root := fstest.MapFS{
-		manifestFile:                        {Data: []byte(`{"Modules":[{"Key":"m","Source":"git::https://u:canary@host/m.git","Dir":".terraform/modules/m"}]}`)},
-		modulesFolder + "m/main.tf":         {Data: []byte(source)},
-		modulesFolder + "m/secrets.tfvars":  {Data: []byte("canary")},
-		modulesFolder + "unrelated/main.tf": {Data: []byte("canary")},
+		plan.ManifestFile:                         {Data: []byte(`{"Modules":[{"Key":"m","Source":"git::https://u:canary@host/m.git","Dir":".terraform/modules/m"}]}`)},
+		plan.ModulesFolder + "/m/main.tf":         {Data: []byte(source)},
+		plan.ModulesFolder + "/m/secrets.tfvars":  {Data: []byte("canary")},
+		plan.ModulesFolder + "/unrelated/main.tf": {Data: []byte("canary")},
 	}
 	p := read([]byte("Error: Unsupported attribute\n\n  on .terraform/modules/m/main.tf line 11, in locals:\n  11: canary\n\nIt is \"canary\".\n"))
-	p.Downloaded = must(Downloaded(root, p.Diagnostics))
+	p.Downloaded = must(Downloaded(ModulesFolder(root, ""), p.Diagnostics, false))
 	text := packed(p)
 	got := read(text)
 	if bytes.Contains(text, []byte("canary")) || !got.Failed || len(got.Diagnostics) != 1 || len(got.Downloaded) != 2 {

@@ -1,7 +1,6 @@
 package match
 
 import (
-	"maps"
 	"regexp"
 	"strconv"
 
@@ -11,9 +10,9 @@ import (
 	"steadyplan/checks/source"
 )
 
-// standIns evaluates the source with a marker in place of each unknown attribute. An argument that the plan has as
+// placeholders evaluates the source with a marker in place of each unknown attribute. An argument that the plan has as
 // unknown then comes out as "logs-MARKER", which shows both the very instance that it refers to and the text around it.
-type standIns struct {
+type placeholders struct {
 	root    *source.Root
 	parents []parent
 }
@@ -23,37 +22,26 @@ const markerStart, markerEnd = "zqstandin", "qz"
 
 var marker = regexp.MustCompile(markerStart + `(\d+)` + markerEnd)
 
-func (g *graph) openStandIns() *standIns {
-	if g.standIns != nil {
-		return g.standIns
+func (g *graph) openPlaceholders() *placeholders {
+	if g.placeholders != nil {
+		return g.placeholders
 	}
-	s := &standIns{}
-	marked := *g.plan
-	marked.Changes = make([]*plan.Change, len(g.nodes))
+	s := &placeholders{}
+	nodes := make(map[*plan.Change]*node, len(g.nodes))
 	for i := range g.nodes {
-		marked.Changes[i] = s.mark(&g.nodes[i])
+		nodes[g.nodes[i].Change] = &g.nodes[i]
 	}
-	s.root, g.standIns = g.head.Repo.Root(g.head.Dir, &marked), s
+	s.root = g.head.With(g.head.Repo, source.Options{Value: func(object source.Object) cty.Value {
+		return object.Filled(func(name string, planned plan.Value) cty.Value {
+			if nodes[object.Change] == nil || !planned.IsUnknown() {
+				return cty.NilVal
+			}
+			s.parents = append(s.parents, parent{nodes[object.Change], name})
+			return cty.StringVal(markerStart + strconv.Itoa(len(s.parents)-1) + markerEnd)
+		})
+	}})
+	g.placeholders = s
 	return s
-}
-
-func (s *standIns) mark(n *node) *plan.Change {
-	if !n.hasNew() || !n.After.HasUnknown() {
-		return n.Change
-	}
-	values, unknown := maps.Clone(fields(n.After)), map[string]any{}
-	for _, name := range n.After.Names() {
-		switch value := n.After.Attr(name); {
-		case value.IsUnknown():
-			values[name] = markerStart + strconv.Itoa(len(s.parents)) + markerEnd
-			s.parents = append(s.parents, parent{n, name})
-		case value.HasUnknown():
-			unknown[name] = true
-		}
-	}
-	change := *n.Change
-	change.After = plan.NewValue(values, unknown, nil)
-	return &change
 }
 
 // evaluate returns the link that an unknown argument stands for, if the source shows it exactly.
@@ -61,7 +49,7 @@ func (g *graph) evaluate(n *node, arg *argument) (found link, exact bool) {
 	if arg.expr == nil {
 		return link{}, false
 	}
-	s := g.openStandIns()
+	s := g.openPlaceholders()
 	scope, written := s.root.Scope(n.Address.Module), s.root.Block(n.Address)
 	if written == nil {
 		return link{}, false

@@ -1,0 +1,61 @@
+package source
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// Lifecycle returns an argument of the block's lifecycle, after any override file has had its say, or nil.
+func (b *Block) Lifecycle(name string) *hclsyntax.Attribute {
+	if b == nil {
+		return nil
+	}
+	var found *hclsyntax.Attribute
+	for _, syntax := range append([]*hclsyntax.Block{b.Syntax}, b.overrides...) {
+		for _, lifecycle := range nested(syntax, "lifecycle") {
+			found = cmp.Or(lifecycle.Body.Attributes[name], found)
+		}
+	}
+	return found
+}
+
+// LifecycleIs reports whether an argument of the lifecycle, such as create_before_destroy, is the literal true.
+func (b *Block) LifecycleIs(name string) bool {
+	argument := b.Lifecycle(name)
+	return argument != nil && IsTrue(argument.Expr)
+}
+
+// Triggers returns the entries of replace_triggered_by.
+func (b *Block) Triggers() []hclsyntax.Expression {
+	return Entries(b.Lifecycle("replace_triggered_by"))
+}
+
+// Entries returns the elements of an argument that is written as a list, as depends_on must be. It may be nil.
+func Entries(argument *hclsyntax.Attribute) []hclsyntax.Expression {
+	if argument != nil {
+		if list, ok := argument.Expr.(*hclsyntax.TupleConsExpr); ok {
+			return list.Exprs
+		}
+	}
+	return nil
+}
+
+// Ignores reports whether ignore_changes covers the whole of an argument.
+func (b *Block) Ignores(argument string) bool {
+	ignored := b.Lifecycle("ignore_changes")
+	return ignored != nil && (hcl.ExprAsKeyword(ignored.Expr) == "all" ||
+		slices.ContainsFunc(Entries(ignored), func(entry hclsyntax.Expression) bool {
+			return hcl.ExprAsKeyword(entry) == argument || textOf(Literal(entry)) == argument
+		}))
+}
+
+// enabled returns OpenTofu's switch for a block, or nil.
+func (b *Block) enabled() hclsyntax.Expression {
+	if argument := b.Lifecycle("enabled"); argument != nil {
+		return argument.Expr
+	}
+	return nil
+}
