@@ -16,7 +16,7 @@ const secondPerson = "accept: {by_author: false}\n"
 
 // errorsIn makes the bot find one error for each bucket that a plan creates, and returns a plan that creates these.
 func (w *world) errorsIn() func(labels ...string) buckets {
-	w.useRule(func(in *rule.Input) (found []finding.Finding) {
+	w.useRule(func(in *rule.Run) (found []finding.Finding) {
 		for _, change := range in.Plan.Changes {
 			if address := change.Address.String(); change.Creates() {
 				found = append(found, finding.Finding{Addresses: []string{address}, Summary: finding.Textf("%s is new.", address)})

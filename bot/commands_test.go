@@ -202,7 +202,7 @@ func TestApplyFixesSaysWhyItDidNot(t *testing.T) {
 
 func TestApplyFixesTouchesOnlyTerraformFiles(t *testing.T) {
 	w := newWorld(t)
-	w.useRule(func(*rule.Input) []finding.Finding {
+	w.useRule(func(*rule.Run) []finding.Finding {
 		var findings []finding.Finding
 		for _, name := range []string{"README.md", ".github/workflows/a.tf", "envs/prod/link.tf", "envs/prod/main.tf"} {
 			findings = append(findings, finding.Finding{Subject: name, Fix: &finding.Fix{Edits: []finding.Edit{{File: name, Text: "# a\n"}}}})

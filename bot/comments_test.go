@@ -119,7 +119,7 @@ func TestMissingPlanOutdatesNothing(t *testing.T) {
 func TestSuggestionIsWithdrawnWhenTheFixOutgrowsIt(t *testing.T) {
 	w := newWorld(t)
 	edits := []finding.Edit{{File: "envs/prod/main.tf", Text: "# checked\n"}}
-	w.useRule(func(*rule.Input) []finding.Finding {
+	w.useRule(func(*rule.Run) []finding.Finding {
 		return []finding.Finding{{Summary: finding.Textf("Odd."), Fix: &finding.Fix{Title: "Mark it", Edits: edits}}}
 	})
 	pull := w.planned(renamed)
@@ -134,14 +134,14 @@ func TestSuggestionIsWithdrawnWhenTheFixOutgrowsIt(t *testing.T) {
 }
 
 // useRule makes the bot run one made-up rule, whose findings are errors.
-func (w *world) useRule(run func(*rule.Input) []finding.Finding) {
+func (w *world) useRule(run func(*rule.Run) []finding.Finding) {
 	w.rules = []*rule.Rule{{ID: "data-loss", Severity: finding.Error, Run: run}}
 	w.restart()
 }
 
 func TestThousandsOfFindingsStayWithinEveryLimit(t *testing.T) {
 	w := newWorld(t)
-	w.useRule(func(*rule.Input) []finding.Finding {
+	w.useRule(func(*rule.Run) []finding.Finding {
 		findings := make([]finding.Finding, 5000)
 		for i := range findings {
 			findings[i] = finding.Finding{
@@ -162,7 +162,7 @@ func TestThousandsOfFindingsStayWithinEveryLimit(t *testing.T) {
 
 func TestSameFindingInManyRootsAppearsOnce(t *testing.T) {
 	w := newWorld(t)
-	w.useRule(func(*rule.Input) []finding.Finding { return []finding.Finding{{Summary: finding.Textf("Everywhere.")}} })
+	w.useRule(func(*rule.Run) []finding.Finding { return []finding.Finding{{Summary: finding.Textf("Everywhere.")}} })
 	pull := w.open("", both(grown))
 	run := pull.StartRun(fakegithub.RunOptions{})
 	run.Upload("tfplan-envs-prod", planOf(original, grown))

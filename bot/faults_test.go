@@ -175,7 +175,7 @@ func TestRevokedTokenIsReplaced(t *testing.T) {
 
 func TestPanicInARuleFailsThatCheckAndQuotesNothing(t *testing.T) {
 	w := newWorld(t)
-	w.useRule(func(*rule.Input) []finding.Finding { panic("hunter2") })
+	w.useRule(func(*rule.Run) []finding.Finding { panic("hunter2") })
 	if summary := w.expect(w.planned(grown), "failure", "A bug in steadyplan").Summary; strings.Contains(summary, "hunter2") {
 		t.Errorf("the panic's value is shown:\n%s", summary)
 	}

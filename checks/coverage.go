@@ -9,7 +9,7 @@ import (
 )
 
 // incomplete says why the plan does not cover its root. Where its JSON leaves that in doubt, the source settles it.
-func (r *review) incomplete() string {
+func (r *checked) incomplete() string {
 	p := r.Plan
 	if !p.CoverageGuessed || r.Head == nil {
 		return p.Incomplete
@@ -26,7 +26,7 @@ func (r *review) incomplete() string {
 
 // leavesOutInstance reports whether the source declares an instance that a whole plan would have to list.
 // The plan was made from a test merge, in which the base branch may have taken away any block, or any entry of a list.
-func (r *review) leavesOutInstance() bool {
+func (r *checked) leavesOutInstance() bool {
 	listed, blocks := map[string]bool{}, map[string]bool{}
 	for _, change := range r.Plan.Changes {
 		listed[change.Address.String()], blocks[change.Address.Block().String()] = true, true

@@ -68,7 +68,7 @@ func TestSourceThatWasNotReadIsNamed(t *testing.T) {
 }
 
 func TestNoFixIsOfferedOnceEvaluationHasStopped(t *testing.T) {
-	evaluating := &rule.Rule{ID: "missing-move", Run: func(in *rule.Input) []finding.Finding {
+	evaluating := &rule.Rule{ID: "missing-move", Run: func(in *rule.Run) []finding.Finding {
 		in.Head.Top.Local("x")
 		return []finding.Finding{{Fix: &finding.Fix{Edits: []finding.Edit{{File: "main.tf", Text: "# moved\n"}}}}}
 	}}

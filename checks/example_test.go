@@ -12,7 +12,7 @@ import (
 
 var BucketGone = &rule.Rule{ID: "bucket-gone", Severity: finding.Warning, Run: findGoneBuckets}
 
-func findGoneBuckets(in *rule.Input) []finding.Finding {
+func findGoneBuckets(in *rule.Run) []finding.Finding {
 	var found []finding.Finding
 	for _, change := range in.Plan.Changes {
 		if change.Address.Type == "google_storage_bucket" && change.Deletes() && in.Matches.MovedTo(change) == nil {

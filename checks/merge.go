@@ -4,23 +4,21 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"steadyplan/checks/config"
-	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
-	"steadyplan/checks/source"
+	"steadyplan/checks/rule"
+	"steadyplan/checks/verify"
 )
 
-func assemble(reviews []*review, head *source.Repo, settings config.Config) *Report {
-	slices.SortStableFunc(reviews, func(a, b *review) int {
-		return cmp.Or(strings.Compare(a.Plan.Root, b.Plan.Root), strings.Compare(a.Plan.Label, b.Plan.Label),
-			strings.Compare(a.Plan.Origin, b.Plan.Origin))
-	})
-	report := &Report{ReportOnly: settings.Mode == config.Report, Findings: merge(reviews), Notes: notes(reviews, head)}
-	for _, r := range reviews {
+func assemble(review *rule.Review, runs []*checked, settings config.Config) *Report {
+	head := review.HeadRepo
+	report := &Report{ReportOnly: settings.Mode == config.Report, Findings: merge(review, runs), Notes: notes(runs, head)}
+	for _, r := range runs {
 		report.Plans = append(report.Plans, r.summary)
 		report.Problems = append(report.Problems, r.problems...)
 	}
@@ -33,12 +31,12 @@ func assemble(reviews []*review, head *source.Repo, settings config.Config) *Rep
 			strings.Compare(a.ID, b.ID))
 	})
 	if head != nil {
-		reconcile(report.Findings, head.FS())
+		reconcile(review, report.Findings)
 	}
 	return report
 }
 
-// merged is one finding, and the reviews in which it came up.
+// merged is one finding, and the runs in which it came up.
 type merged struct {
 	finding.Finding
 	// substance has an entry for each plan: what the finding destroys or takes away there.
@@ -46,12 +44,12 @@ type merged struct {
 }
 
 // merge shows the same finding in many plans once.
-func merge(reviews []*review) []finding.Finding {
+func merge(review *rule.Review, runs []*checked) []finding.Finding {
 	var all []*merged
 	byKey := map[string]*merged{}
-	for _, r := range reviews {
+	for _, r := range runs {
 		actions := actionsByAddress(r)
-		for _, f := range r.findings {
+		for _, f := range r.Findings {
 			key := digest(f.Rule, string(f.Severity), f.File, fmt.Sprint(f.Line), f.Subject,
 				strings.Join(f.Addresses, "\x00"), fmt.Sprint(f.Moves))
 			m := byKey[key]
@@ -60,7 +58,7 @@ func merge(reviews []*review) []finding.Finding {
 				byKey[key] = m
 				all = append(all, m)
 			} else {
-				m.absorb(f)
+				m.absorb(review, f)
 			}
 			m.Roots, m.Labels = including(m.Roots, r.Plan.Root), including(m.Labels, r.Plan.Label)
 			m.substance = including(m.substance, substance(f, r, actions))
@@ -75,7 +73,7 @@ func merge(reviews []*review) []finding.Finding {
 }
 
 // absorb adds what the same finding says in another plan. A fix must then serve both plans.
-func (m *merged) absorb(other finding.Finding) {
+func (m *merged) absorb(review *rule.Review, other finding.Finding) {
 	seen := map[finding.Access]bool{}
 	for _, row := range m.Access {
 		seen[row] = true
@@ -92,17 +90,15 @@ func (m *merged) absorb(other finding.Finding) {
 		}
 	}
 	m.Stale = m.Stale || other.Stale
-	if m.Fix == nil {
-		return
-	}
-	edits, err := edit.Merge(m.Fix, other.Fix)
 	switch {
+	case m.Fix == nil || m.Fix == other.Fix:
 	case other.Fix == nil:
-		m.Fix, m.Advice = nil, other.Advice
-	case err != nil:
-		withhold(&m.Finding, "its plans need different edits to the same lines.")
-	case len(edits) != len(m.Fix.Edits):
-		m.Fix = &finding.Fix{Title: m.Fix.Title, Edits: edits}
+		m.Fix, m.Advice, m.Withheld = nil, other.Advice, other.Withheld
+	default:
+		var err error
+		if m.Fix, err = verify.Join(review, m.Fix.Title, []*finding.Fix{m.Fix, other.Fix}); err != nil {
+			m.Withhold(errors.New("its plans need edits that do not fit together"))
+		}
 	}
 }
 
@@ -113,8 +109,8 @@ func including(sorted []string, name string) []string {
 	return sorted
 }
 
-func actionsByAddress(r *review) map[string]string {
-	if len(r.findings) == 0 {
+func actionsByAddress(r *checked) map[string]string {
+	if len(r.Findings) == 0 {
 		return nil
 	}
 	actions := make(map[string]string, len(r.Plan.Changes))
@@ -129,7 +125,7 @@ func actionsByAddress(r *review) map[string]string {
 }
 
 // substance is what a finding's ID covers. It has no line and no other value, so that it survives a rebase and packing.
-func substance(f finding.Finding, r *review, actions map[string]string) string {
+func substance(f finding.Finding, r *checked, actions map[string]string) string {
 	var parts []string
 	for _, address := range f.Addresses {
 		parts = append(parts, address+"\x00"+actions[address])

@@ -11,10 +11,10 @@ import (
 
 const mostNamesInNote = 3
 
-func notes(reviews []*review, head *source.Repo) []finding.Text {
+func notes(runs []*checked, head *source.Repo) []finding.Text {
 	var notes []finding.Text
 	var rootless, sourceless, exposed, broken, outside []string
-	for _, r := range reviews {
+	for _, r := range runs {
 		if err := r.Head.Err(); err != nil {
 			notes = append(notes, finding.Textf("The source for %s was evaluated in part: %s. The plan was checked in full, but gets no fixes.",
 				finding.Code(r.Plan.Origin), err))
@@ -63,7 +63,7 @@ func notes(reviews []*review, head *source.Repo) []finding.Text {
 }
 
 // brokenFiles returns the files that a successful plan should have come from, and that do not parse.
-func (r *review) brokenFiles() []string {
+func (r *checked) brokenFiles() []string {
 	if r.Head == nil || r.Plan.Failed {
 		return nil
 	}

@@ -4,6 +4,7 @@
 package checks
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"runtime"
@@ -21,6 +22,7 @@ import (
 	"steadyplan/checks/plan/pack"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
+	"steadyplan/checks/verify"
 )
 
 // Request is one change to review.
@@ -34,6 +36,8 @@ type Request struct {
 	Config  config.Config
 	// Rules are those to run; nil stands for all.
 	Rules []*rule.Rule
+	// Evidence asks for the reasons behind each pairing of an old and a new address.
+	Evidence bool
 	// Progress, if set, is told how many plans are done, by one goroutine at a time.
 	Progress func(done, total int)
 }
@@ -52,48 +56,58 @@ func (r Request) modulesOf(root string) fs.FS {
 	return pack.ModulesFolder(folder, "")
 }
 
-// review is the work on one plan.
-type review struct {
-	rule.Input
+// checked is the work on one plan.
+type checked struct {
+	*rule.Run
 	summary  PlanSummary
-	findings []finding.Finding
 	problems []finding.Text
 }
 
-// Run reviews the plans. A rule that panics, or source past a limit, becomes one of the report's Problems.
+// Run reviews the plans. A rule that panics, or a source file past a limit, becomes one of the report's Problems.
 func Run(request Request) *Report {
-	head, base := source.NewRepo(request.Head), source.NewRepo(request.Base)
-	reviews := make([]*review, len(request.Plans))
+	review := &rule.Review{HeadRepo: source.NewRepo(request.Head), BaseRepo: source.NewRepo(request.Base)}
+	runs := make([]*checked, len(request.Plans))
 	for i, given := range request.Plans {
 		own := *given
-		reviews[i] = &review{Input: rule.Input{Plan: &own, Matches: &match.Result{}, HeadRepo: head, BaseRepo: base}}
+		runs[i] = &checked{Run: &rule.Run{Review: review, Plan: &own, Matches: &match.Result{}}}
 	}
-	inParallel(reviews, (*review).findRoot)
-	reviews = joinLogs(reviews)
-	inParallel(reviews, func(r *review) { r.prepare(request.modulesOf) })
-	introduce(reviews)
-
+	inParallel(runs, (*checked).findRoot)
+	runs = joinLogs(runs)
+	slices.SortStableFunc(runs, func(a, b *checked) int {
+		return cmp.Or(strings.Compare(a.Plan.Root, b.Plan.Root), strings.Compare(a.Plan.Label, b.Plan.Label),
+			strings.Compare(a.Plan.Origin, b.Plan.Origin))
+	})
+	for _, r := range runs {
+		review.Runs = append(review.Runs, r.Run)
+	}
+	inParallel(runs, func(r *checked) { r.prepare(request.modulesOf) })
 	rules := request.Rules
 	if rules == nil {
 		rules = Rules
 	}
 	var mu sync.Mutex
 	done := 0
-	inParallel(reviews, func(r *review) {
-		r.check(rules, request.Config)
+	inParallel(runs, func(r *checked) {
+		r.find(rules)
 		mu.Lock()
 		defer mu.Unlock()
 		if done++; request.Progress != nil {
-			request.Progress(done, len(reviews))
+			request.Progress(done, len(runs))
 		}
 	})
-	return assemble(reviews, head, request.Config)
+	for _, r := range runs {
+		r.mend()
+	}
+	for _, r := range runs {
+		r.guard("the review", func() { r.conclude(request) })
+	}
+	return assemble(review, runs, request.Config)
 }
 
-func inParallel(reviews []*review, work func(*review)) {
+func inParallel(runs []*checked, work func(*checked)) {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, r := range reviews {
+	for _, r := range runs {
 		group.Go(func() error {
 			r.guard("the review", func() { work(r) })
 			return nil
@@ -102,7 +116,7 @@ func inParallel(reviews []*review, work func(*review)) {
 	_ = group.Wait() // Faults are kept on each review.
 }
 
-func (r *review) guard(what string, work func()) {
+func (r *checked) guard(what string, work func()) {
 	defer func() {
 		fault := recover()
 		if fault == nil {
@@ -119,16 +133,16 @@ func (r *review) guard(what string, work func()) {
 	work()
 }
 
-func (r *review) findRoot() {
+func (r *checked) findRoot() {
 	if r.Plan.Root == "" {
 		r.Plan.Root = inferRoot(r.HeadRepo, r.Plan)
 	}
 }
 
 // joinLogs makes one plan of a saved plan that failed, which has the changes, and its log, which has the errors.
-func joinLogs(reviews []*review) []*review {
-	all := slices.Clone(reviews)
-	return slices.DeleteFunc(reviews, func(log *review) bool {
+func joinLogs(runs []*checked) []*checked {
+	all := slices.Clone(runs)
+	return slices.DeleteFunc(runs, func(log *checked) bool {
 		if log.Plan.Root == "" || len(log.Plan.Diagnostics) == 0 || log.Plan.Config != nil {
 			return false
 		}
@@ -142,7 +156,7 @@ func joinLogs(reviews []*review) []*review {
 	})
 }
 
-func (r *review) prepare(modules func(root string) fs.FS) {
+func (r *checked) prepare(modules func(root string) fs.FS) {
 	r.Plan = pack.MarkCopies(r.Plan)
 	p := r.Plan
 	r.summary = PlanSummary{Root: p.Root, Label: p.Label, Origin: p.Origin, Counts: p.Counts(), Time: p.Time, Failed: p.Failed}
@@ -151,9 +165,10 @@ func (r *review) prepare(modules func(root string) fs.FS) {
 			p.Downloaded, _ = pack.Downloaded(modules(p.Root), p.Diagnostics, true) // A module that cannot be read is one that is not here.
 		}
 		r.openSource()
-		if r.summary.Folders = r.HeadRepo.Uses(p.Root); r.Head != nil {
-			r.summary.Folders = r.Head.Folders()
+		if r.Folders = r.HeadRepo.Uses(p.Root); r.Head != nil {
+			r.Folders = r.Head.Folders()
 		}
+		r.summary.Folders = r.Folders
 	}
 	if why := r.incomplete(); why != p.Incomplete {
 		p.Incomplete = why
@@ -161,41 +176,64 @@ func (r *review) prepare(modules func(root string) fs.FS) {
 	}
 	r.summary.Incomplete = p.Incomplete
 	r.Matches = match.Compute(p, r.Head, r.Base)
-	r.Matches = r.Matches.Without(permissions.Unmovable(&r.Input))
+	r.Matches = r.Matches.Without(permissions.Unmovable(r.Run))
 }
 
-func (r *review) openSource() {
+func (r *checked) openSource() {
 	r.Head = r.HeadRepo.Root(r.Plan.Root, r.Plan)
 	r.Base = r.Head.In(r.BaseRepo)
 }
 
-func introduce(reviews []*review) {
-	for _, r := range reviews {
-		for _, other := range reviews {
-			if other != r {
-				r.Peers = append(r.Peers, rule.Peer{Plan: other.Plan, Matches: other.Matches})
+func (r *checked) find(rules []*rule.Rule) {
+	for _, each := range rules {
+		r.guard(each.ID, func() {
+			for _, f := range each.Run(r.Run) {
+				if f.Rule = each.ID; f.Severity == "" {
+					f.Severity = each.Severity
+				}
+				f.Causes = slices.DeleteFunc(f.Causes, func(at finding.Location) bool { return source.IsDownloaded(at.File) })
+				r.Findings = append(r.Findings, f)
 			}
+		})
+	}
+}
+
+// mend has each finding propose its fix, which may take the source of every plan.
+func (r *checked) mend() {
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		if mend := f.Mend; mend != nil {
+			f.Mend = nil
+			r.guard(f.Rule, func() { mend(f) })
+		}
+		if !verify.Passed(r.Review, f.Fix) {
+			f.Fix = nil
 		}
 	}
 }
 
-func (r *review) check(rules []*rule.Rule, settings config.Config) {
-	for _, each := range rules {
-		r.guard(each.ID, func() {
-			r.Earlier = r.findings
-			for _, f := range each.Run(&r.Input) {
-				if f.Rule = each.ID; f.Severity == "" {
-					f.Severity = each.Severity
-				}
-				r.findings = append(r.findings, f)
-			}
-		})
+func (r *checked) conclude(request Request) {
+	r.Findings = dropExplained(r.Findings)
+	r.shareMoveFixes()
+	if request.Evidence {
+		r.addEvidence()
 	}
-	r.findings = dropExplained(r.findings)
-	r.withholdStaleFixes()
-	r.withholdFromOtherUnits()
-	shareMoveFixes(r.findings)
-	r.findings = configured(r.findings, settings, r.Plan)
+	r.Findings = configured(r.Findings, request.Config, r.Plan)
+}
+
+func (r *checked) addEvidence() {
+	pairs := map[string]match.Pair{}
+	for _, pair := range r.Matches.Pairs {
+		pairs[pair.Old.StateAddress().String()] = pair
+	}
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		for _, move := range f.Moves {
+			if pair, paired := pairs[move.From]; paired {
+				f.Evidence = append(f.Evidence, finding.Textf("%s is %s: %s.", finding.Code(move.From), finding.Code(move.To), r.Matches.Evidence(pair)))
+			}
+		}
+	}
 }
 
 func dropExplained(findings []finding.Finding) []finding.Finding {

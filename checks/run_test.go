@@ -18,7 +18,7 @@ import (
 )
 
 func reporting(id string, findings ...finding.Finding) *rule.Rule {
-	return &rule.Rule{ID: id, Severity: finding.Error, Run: func(*rule.Input) []finding.Finding { return slices.Clone(findings) }}
+	return &rule.Rule{ID: id, Severity: finding.Error, Run: func(*rule.Run) []finding.Finding { return slices.Clone(findings) }}
 }
 
 func planOf(root string, actions ...tfjson.Action) *plan.Plan {
@@ -96,7 +96,7 @@ func TestNoConfigClearsAFailedPlan(t *testing.T) {
 }
 
 func TestAPanicIsAProblemThatQuotesNothing(t *testing.T) {
-	broken := &rule.Rule{ID: "data-loss", Run: func(*rule.Input) []finding.Finding { panic("canary") }}
+	broken := &rule.Rule{ID: "data-loss", Run: func(*rule.Run) []finding.Finding { panic("canary") }}
 	report := checks.Run(checks.Request{Plans: []*plan.Plan{planOf("a")}, Rules: []*rule.Rule{broken, reporting("grant-lost", finding.Finding{})}})
 	if len(report.Problems) != 1 || strings.Contains(report.Problems[0].String(), "canary") || len(report.Findings) != 1 {
 		t.Errorf("got %+v", report)

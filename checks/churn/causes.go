@@ -10,11 +10,13 @@ import (
 	"steadyplan/checks/churn/rekey"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
+	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
 
 // cause is one edit behind needless churn, or one positional block. It becomes one finding.
 type cause struct {
+	run   *rule.Run
 	pairs []match.Pair
 	// at is the block that the finding is about: an instance of what is counted, or of where the objects went.
 	at addrs.Path
@@ -83,10 +85,10 @@ func sortPairs(head *source.Root, given []match.Pair) ([]match.Pair, repeatGroup
 	return pairs, known
 }
 
-// at returns the family of the block that a path ends in, or nil if that is not in the source or does not repeat.
+// at returns the family of the block that a path ends in, or nil if that is not in the repository or does not repeat.
 func (known repeatGroups) at(head *source.Root, path addrs.Path) *rekey.RepeatGroup {
 	blocks := head.Blocks(path)
-	if len(blocks) < len(path) || blocks[len(path)-1].Repetition() == nil {
+	if len(blocks) < len(path) || blocks[len(path)-1].Module.ReadOnly || blocks[len(path)-1].Repetition() == nil {
 		return nil
 	}
 	block := blocks[len(path)-1]
@@ -172,7 +174,7 @@ func editBehind(head *source.Root, pair match.Pair) (id string, at addrs.Path) {
 		shared++
 	}
 	within := to[:shared].Config()
-	if scope := head.Scope(to[:shared].Modules()); scope != nil {
+	if scope := head.Scope(to[:shared].Modules()); scope != nil && !scope.Module.ReadOnly {
 		within = scope.Module.Dir
 	}
 	old, now := from[shared:len(from)-1], to[shared:len(to)-1]

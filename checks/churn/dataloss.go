@@ -23,7 +23,7 @@ type loss struct {
 	expendable bool
 }
 
-func findDataLoss(in *rule.Input) []finding.Finding {
+func findDataLoss(in *rule.Run) []finding.Finding {
 	type cause struct {
 		block               string
 		replaced, elsewhere bool
@@ -78,7 +78,7 @@ func losesData(store provider.Store, object plan.Value) bool {
 }
 
 // isReplacedInPlace tells a replacement from a shift, in which the address goes to another object.
-func isReplacedInPlace(in *rule.Input, change *plan.Change) bool {
+func isReplacedInPlace(in *rule.Run, change *plan.Change) bool {
 	return change.Creates() && change.Deletes() && in.Matches.MovedFrom(change) == nil
 }
 
@@ -98,7 +98,7 @@ func removedCall(p *plan.Plan, path addrs.ModulePath) string {
 	return ""
 }
 
-func (l *loss) report(in *rule.Input) finding.Finding {
+func (l *loss) report(in *rule.Run) finding.Finding {
 	first := l.changes[0]
 	f := finding.Finding{Location: in.Locate(first.Address), Causes: lossOrigins(in, first)}
 	if twin := namesakeOf(in, first); twin != nil && in.Head.Block(first.Address) == nil {

@@ -16,7 +16,7 @@ import (
 const ifMeant = "If the loss is meant, save the data first and accept this finding."
 
 // explain says why the first of the objects goes, and how to keep it.
-func (l *loss) explain(in *rule.Input) (detail, advice finding.Text) {
+func (l *loss) explain(in *rule.Run) (detail, advice finding.Text) {
 	change := l.changes[0]
 	if t, found := rule.Shared(in, findTransfers)[change]; found {
 		return t.explain(in.Plan)
@@ -51,7 +51,7 @@ func (l *loss) explain(in *rule.Input) (detail, advice finding.Text) {
 }
 
 // removalOf returns the removed block that names an object's resource or a module around it, or nil.
-func removalOf(in *rule.Input, change *plan.Change) *source.Block {
+func removalOf(in *rule.Run, change *plan.Change) *source.Block {
 	at := addrs.PathOf(change.Address)
 	for depth := range at {
 		scope := in.Head.Scope(at[:depth].Modules())
@@ -81,11 +81,11 @@ type nameInType struct{ resourceType, name string }
 type namesakes map[nameInType]*plan.Change
 
 // namesakeOf returns the new object that takes the name of a lost one, or nil.
-func namesakeOf(in *rule.Input, lost *plan.Change) *plan.Change {
+func namesakeOf(in *rule.Run, lost *plan.Change) *plan.Change {
 	return rule.Shared(in, findNamesakes)[nameInType{lost.Address.Type, shownName(lost.Address.Type, lost.Before)}]
 }
 
-func findNamesakes(in *rule.Input) namesakes {
+func findNamesakes(in *rule.Run) namesakes {
 	found := namesakes{}
 	for _, change := range in.Plan.Changes {
 		if change.Creates() && in.Matches.MovedFrom(change) == nil {

@@ -18,9 +18,9 @@ type transfer struct {
 
 type transfers map[*plan.Change]transfer
 
-func findTransfers(in *rule.Input) transfers {
+func findTransfers(in *rule.Run) transfers {
 	found := transfers{}
-	if len(in.Peers) == 0 {
+	if len(in.Runs) < 2 {
 		return found
 	}
 	var doomed []*plan.Change
@@ -29,9 +29,9 @@ func findTransfers(in *rule.Input) transfers {
 			doomed = append(doomed, change)
 		}
 	}
-	for _, peer := range in.Peers {
+	for _, peer := range in.Runs {
 		// The workspaces of one root have the same configuration, and so hand nothing to each other.
-		if len(doomed) == 0 || peer.Plan.Root == in.Plan.Root && in.Plan.Root != "" {
+		if len(doomed) == 0 || peer == in || peer.Plan.Root == in.Plan.Root && in.Plan.Root != "" {
 			continue
 		}
 		for _, pair := range match.Across(doomed, peer.Plan, peer.Matches) {
@@ -55,7 +55,7 @@ func (t transfer) explain(p *plan.Plan) (detail, advice finding.Text) {
 
 // transferredFindings are missing-move's warnings for transfers that lose no data, one for each block and root.
 // They do not block, since two roots may use one name in accounts that their plans do not show.
-func transferredFindings(in *rule.Input) []finding.Finding {
+func transferredFindings(in *rule.Run) []finding.Finding {
 	all := rule.Shared(in, findTransfers)
 	if len(all) == 0 {
 		return nil

@@ -31,8 +31,8 @@ func loneChange(t *testing.T, root, address string, action tfjson.Action, object
 	return &plan.Plan{Root: root, Changes: []*plan.Change{change}}
 }
 
-func inputAmong(p *plan.Plan, peers ...*plan.Plan) *rule.Input {
-	in := &rule.Input{Plan: p, Matches: match.Compute(p, nil, nil)}
+func inputAmong(p *plan.Plan, peers ...*plan.Plan) *rule.Run {
+	in := &rule.Run{Plan: p, Matches: match.Compute(p, nil, nil)}
 	for _, peer := range peers {
 		in.Peers = append(in.Peers, rule.Peer{Plan: peer, Matches: match.Compute(peer, nil, nil)})
 	}

@@ -1,7 +1,6 @@
 package churn
 
 import (
-	"errors"
 	"slices"
 
 	"steadyplan/checks/addrs"
@@ -14,11 +13,19 @@ import (
 // shownPairs is how many objects a message names.
 const shownPairs = 3
 
-// finding fills in what the findings of a cause have in common.
-func (c *cause) finding(in *rule.Input) finding.Finding {
-	f := finding.Finding{Fix: c.fix, Stale: errors.Is(c.refusal, errStale)}
-	if blocks := in.Head.Blocks(c.at); len(blocks) > 0 {
-		f.Location = rule.At(blocks[len(blocks)-1].Syntax.DefRange())
+// finding fills in what the findings of a cause have in common. advise is called once the cause has its remedy.
+func (c *cause) finding(advise func(*finding.Finding)) finding.Finding {
+	f := finding.Finding{Mend: func(f *finding.Finding) {
+		mendAll(c.run.Review)
+		advise(f)
+		if f.Fix = c.fix; c.refusal != nil {
+			f.Withhold(c.refusal)
+		}
+	}}
+	for _, block := range c.run.Head.Blocks(c.at) {
+		if !block.File.ReadOnly {
+			f.Location = rule.At(block.Syntax.DefRange())
+		}
 	}
 	var addresses []addrs.Address
 	for _, pair := range c.pairs {
@@ -31,13 +38,6 @@ func (c *cause) finding(in *rule.Input) finding.Finding {
 	}
 	f.Addresses = slices.Compact(f.Addresses)
 	return f
-}
-
-func (r remedy) withheld() finding.Text {
-	if r.refusal == nil {
-		return nil
-	}
-	return finding.Textf("No fix is offered: %s.", r.refusal)
 }
 
 func code(address addrs.Address) finding.Code { return finding.Code(address.String()) }

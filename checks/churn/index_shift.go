@@ -19,18 +19,18 @@ var IndexShift = &rule.Rule{ID: "index-shift", Severity: finding.Error, Run: fin
 // shownKeys is how many for_each keys a message names.
 const shownKeys = 4
 
-func findIndexShifts(in *rule.Input) []finding.Finding {
+func findIndexShifts(in *rule.Run) []finding.Finding {
 	var findings []finding.Finding
 	for _, c := range rule.Shared(in, analyse).shifts {
-		f := c.finding(in)
+		f := c.finding(func(f *finding.Finding) {
+			if f.Advice = finding.Sentences(shiftAdvice(c), lastingRemedy(in, c)); c.unconverted == nil {
+				f.Keys = c.keys
+			}
+		})
 		f.Causes = listOrigins(in, c)
-		if c.unconverted == nil {
-			f.Keys = c.keys
-		}
 		objects := finding.Plural(len(c.pairs), "object that is", "objects that are")
 		f.Summary = finding.Textf("A shift in %s would %s %d %s still wanted.", c.blockName(), harm(c.pairs), len(c.pairs), objects)
 		f.Detail = finding.Sentences(newPositions(c), dataAtStake(c.pairs))
-		f.Advice = finding.Sentences(shiftAdvice(c), lastingRemedy(in, c), c.withheld())
 		findings = append(findings, f)
 	}
 	return findings
@@ -130,7 +130,7 @@ func oldIndexAdvice(c *cause) finding.Text {
 }
 
 // listScope returns the module instance that holds the cause's family, or nil if its source is not at hand.
-func listScope(in *rule.Input, c *cause) *source.Scope {
+func listScope(in *rule.Run, c *cause) *source.Scope {
 	if len(c.group.Blocks) == 0 {
 		return nil
 	}
@@ -138,7 +138,7 @@ func listScope(in *rule.Input, c *cause) *source.Scope {
 }
 
 // lastingRemedy suggests a map where the list is a module's variable, and its keys would have to be made up from values.
-func lastingRemedy(in *rule.Input, c *cause) finding.Text {
+func lastingRemedy(in *rule.Run, c *cause) finding.Text {
 	scope := listScope(in, c)
 	if scope == nil {
 		return nil

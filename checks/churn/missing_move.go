@@ -12,11 +12,14 @@ import (
 // MissingMove reports objects that are destroyed at one address and created at another.
 var MissingMove = &rule.Rule{ID: "missing-move", Severity: finding.Error, Run: findMissingMoves}
 
-func findMissingMoves(in *rule.Input) []finding.Finding {
+func findMissingMoves(in *rule.Run) []finding.Finding {
 	var findings []finding.Finding
 	for _, c := range rule.Shared(in, analyse).moves {
-		f := c.finding(in)
 		first, routes := c.pairs[0], routesOf(c.pairs)
+		f := c.finding(func(f *finding.Finding) {
+			advice := finding.Plural(len(routes), "Keep %s with a %s block.", "Keep %s with %s blocks.")
+			f.Advice = finding.Textf(advice, finding.Plural(len(c.pairs), "it", "them"), finding.Code("moved"))
+		})
 		if len(c.pairs) == 1 {
 			f.Summary = finding.Textf("%s would be destroyed and created again as %s.", code(first.Old.StateAddress()), code(first.New.Address))
 			f.Detail = finding.Textf("It is the same object, but Terraform goes by address.")
@@ -27,8 +30,6 @@ func findMissingMoves(in *rule.Input) []finding.Finding {
 			}))
 		}
 		f.Detail = finding.Sentences(f.Detail, misdirection(c.pairs), dataAtStake(c.pairs))
-		advice := finding.Plural(len(routes), "Keep %s with a %s block.", "Keep %s with %s blocks.")
-		f.Advice = finding.Sentences(finding.Textf(advice, finding.Plural(len(c.pairs), "it", "them"), finding.Code("moved")), c.withheld())
 		findings = append(findings, f)
 	}
 	return append(findings, transferredFindings(in)...)

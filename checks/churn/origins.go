@@ -17,7 +17,7 @@ import (
 )
 
 // listOrigins returns where a shifted list is written.
-func listOrigins(in *rule.Input, c *cause) []finding.Location {
+func listOrigins(in *rule.Run, c *cause) []finding.Location {
 	scope := listScope(in, c)
 	if scope == nil {
 		return nil
@@ -26,7 +26,7 @@ func listOrigins(in *rule.Input, c *cause) []finding.Location {
 }
 
 // lossOrigins returns the lines for which an object goes, likeliest first.
-func lossOrigins(in *rule.Input, change *plan.Change) []finding.Location {
+func lossOrigins(in *rule.Run, change *plan.Change) []finding.Location {
 	if isReplacedInPlace(in, change) {
 		t := rule.Shared(in, traceReplacements)
 		root := t.rootOf(change)
@@ -75,7 +75,7 @@ func gapOf(head *source.Repo, deleted *source.Block) []finding.Location {
 }
 
 // argumentOrigins returns the arguments that set the attributes, and where their values are written.
-func argumentOrigins(in *rule.Input, change *plan.Change, paths []string) []finding.Location {
+func argumentOrigins(in *rule.Run, change *plan.Change, paths []string) []finding.Location {
 	block := in.Head.Block(change.Address)
 	if block == nil {
 		return nil
@@ -106,7 +106,7 @@ func stepsFrom(scope *source.Scope, argument *hclsyntax.Attribute) []source.Step
 }
 
 // likeliestFirst locates the steps: first what this change edited, then literal lists, then the rest.
-func likeliestFirst(in *rule.Input, steps []source.Step) []finding.Location {
+func likeliestFirst(in *rule.Run, steps []source.Step) []finding.Location {
 	steps = slices.DeleteFunc(steps, func(step source.Step) bool { return step.Kind == source.ResourceStep || step.Range.Filename == "" })
 	likelihood := func(step source.Step) int {
 		score := 0

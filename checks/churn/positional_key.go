@@ -16,21 +16,22 @@ import (
 // PositionalKey reports a block that is keyed by position when a change adds it or makes it longer.
 var PositionalKey = &rule.Rule{ID: "positional-key", Severity: finding.Notice, Run: findPositionalKeys}
 
-func findPositionalKeys(in *rule.Input) []finding.Finding {
+func findPositionalKeys(in *rule.Run) []finding.Finding {
 	var findings []finding.Finding
 	for _, c := range rule.Shared(in, analyse).positional {
-		f := c.finding(in)
-		f.Addresses, f.Keys, f.Causes = c.added, c.keys, listOrigins(in, c)
+		f := c.finding(func(f *finding.Finding) {
+			f.Keys, f.Advice = c.keys, finding.Sentences(finding.Textf("Use %s.", forEachWith(c.keys)), oldIndexAdvice(c), lastingRemedy(in, c))
+		})
+		f.Addresses, f.Causes = c.added, listOrigins(in, c)
 		f.Summary = finding.Textf("%s is keyed by position in a list.", c.blockName())
 		f.Detail = finding.Textf("This plan is not harmed, but removing or reordering an entry would replace or overwrite the objects after it.")
-		f.Advice = finding.Sentences(finding.Textf("Use %s.", forEachWith(c.keys)), oldIndexAdvice(c), lastingRemedy(in, c), c.withheld())
 		findings = append(findings, f)
 	}
 	return findings
 }
 
 // positionalCauses has one cause for each positional list that gains an instance, and has not shifted already.
-func positionalCauses(in *rule.Input, known repeatGroups, shifts []*cause) []*cause {
+func positionalCauses(in *rule.Run, known repeatGroups, shifts []*cause) []*cause {
 	shifted := map[any]bool{}
 	for _, c := range shifts {
 		shifted[c.group] = true
@@ -74,11 +75,11 @@ func positionalCauses(in *rule.Input, known repeatGroups, shifts []*cause) []*ca
 }
 
 // occupiedInstances gives, when first asked, the instances of resources and modules that hold an object or are due to.
-func occupiedInstances(in *rule.Input) func() map[string]bool {
+func occupiedInstances(in *rule.Run) func() map[string]bool {
 	return sync.OnceValue(func() map[string]bool {
 		occupied := map[string]bool{}
 		for _, change := range in.Plan.Changes {
-			if inState(change) || in.Matches.MovedFrom(change) != nil {
+			if change.InState() || in.Matches.MovedFrom(change) != nil {
 				path := addrs.PathOf(change.Address)
 				for depth := range path {
 					occupied[path[:depth+1].String()] = true
@@ -90,7 +91,7 @@ func occupiedInstances(in *rule.Input) func() map[string]bool {
 }
 
 // growsByPosition reports whether the family is positional and, as far as the base tells, this change adds to it.
-func growsByPosition(in *rule.Input, family *rekey.RepeatGroup, at addrs.Path) bool {
+func growsByPosition(in *rule.Run, family *rekey.RepeatGroup, at addrs.Path) bool {
 	module := at[:len(at)-1].Modules()
 	scope := in.Head.Scope(module)
 	if !family.IsPositional(scope) {

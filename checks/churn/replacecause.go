@@ -11,7 +11,7 @@ import (
 // ReplaceCause names the change at the root of a chain of replacements.
 var ReplaceCause = &rule.Rule{ID: "replace-cause", Severity: finding.Notice, Run: findReplaceCauses}
 
-func findReplaceCauses(in *rule.Input) []finding.Finding {
+func findReplaceCauses(in *rule.Run) []finding.Finding {
 	t := rule.Shared(in, traceReplacements)
 	var groups [][]*plan.Change
 	positions := map[string]int{}

@@ -15,7 +15,7 @@ import (
 
 // trace is the graph of which change forces which. It leaves out what a move would prevent.
 type trace struct {
-	in                   *rule.Input
+	in                   *rule.Run
 	upstream, downstream map[*plan.Change][]forcing
 	deferrals            map[string]deferral
 	// pending holds the changes that do something, by the address of their resource.
@@ -29,7 +29,7 @@ type forcing struct {
 	via, path string
 }
 
-func traceReplacements(in *rule.Input) *trace {
+func traceReplacements(in *rule.Run) *trace {
 	t := &trace{in: in, upstream: map[*plan.Change][]forcing{}, downstream: map[*plan.Change][]forcing{}, deferrals: map[string]deferral{}}
 	seen := map[*plan.Change]bool{}
 	var queue []*plan.Change

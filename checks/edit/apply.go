@@ -6,17 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"steadyplan/checks/finding"
 )
 
 // ErrConflict means that two edits change the same bytes in different ways.
 var ErrConflict = errors.New("two fixes change the same text")
+
+var errOtherFile = errors.New("the file is not the one that the fix was made for")
 
 // Merge returns the edits of all the fixes in file order, each once. Insertions at one place keep the order given.
 func Merge(fixes ...*finding.Fix) ([]finding.Edit, error) {
@@ -60,21 +59,24 @@ func Apply(head fs.FS, fixes ...*finding.Fix) (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if files[name], err = splice(old, edits); err != nil {
+		if files[name], err = splice(old, edits, usesCRLF(old)); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return files, nil
 }
 
-func splice(old []byte, edits []finding.Edit) ([]byte, error) {
-	first := bytes.IndexByte(old, '\n')
-	crlf := first > 0 && old[first-1] == '\r'
+func usesCRLF(text []byte) bool {
+	first := bytes.IndexByte(text, '\n')
+	return first > 0 && text[first-1] == '\r'
+}
+
+func splice(old []byte, edits []finding.Edit, crlf bool) ([]byte, error) {
 	var out []byte
 	done := 0
 	for _, edit := range edits {
 		if edit.Start < done || edit.End < edit.Start || edit.End > len(old) {
-			return nil, errors.New("the file is not the one that the fix was made for")
+			return nil, errOtherFile
 		}
 		text := edit.Text
 		if crlf {
@@ -84,26 +86,6 @@ func splice(old []byte, edits []finding.Edit) ([]byte, error) {
 		done = edit.End
 	}
 	return append(out, old[done:]...), nil
-}
-
-// Diff returns the fixes as a unified diff that git apply takes.
-func Diff(head fs.FS, fixes ...*finding.Fix) (string, error) {
-	files, err := Apply(head, fixes...)
-	if err != nil {
-		return "", err
-	}
-	var patch strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		from := "a/" + name
-		old, err := fs.ReadFile(head, name)
-		if errors.Is(err, fs.ErrNotExist) {
-			from = "/dev/null"
-		} else if err != nil {
-			return "", err
-		}
-		patch.WriteString(udiff.Unified(from, "b/"+name, string(old), string(files[name])))
-	}
-	return patch.String(), nil
 }
 
 func readOrEmpty(fsys fs.FS, name string) ([]byte, error) {

@@ -1,15 +1,15 @@
-// Package draft builds a fix in stages, each written against the result of the last, and lays it out as terraform fmt would.
+// Package edit writes HCL as edits of bytes: it builds a fix in stages, lays it out as terraform fmt would, and makes its patch.
 //
 // It is part of the steadyplan program and is no public API.
 package edit
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/hashicorp/hcl/v2"
 
 	"steadyplan/checks/finding"
 	"steadyplan/checks/source"
@@ -33,12 +33,14 @@ type file struct {
 // New starts from the head.
 func New(head *source.Repo) *Draft { return &Draft{Repo: head, head: head, files: map[string]file{}} }
 
-// Replace is the edit that writes text over a range.
-func Replace(where hcl.Range, text string) finding.Edit {
-	return finding.Edit{File: where.Filename, Start: where.Start.Byte, End: where.End.Byte, Text: text}
-}
+var errNotEditable = errors.New("is downloaded, is JSON or has a syntax error, and no fix edits such a file")
 
-// With makes further edits, whose offsets are those of d.Repo.
+func isBackwards(e finding.Edit) bool { return e.End < e.Start }
+
+// Files returns the names of the edited files, in order.
+func (d *Draft) Files() []string { return slices.Sorted(maps.Keys(d.files)) }
+
+// With makes further edits, whose offsets are those of d.Repo. It refuses those that overlap, and a file that is not to be edited.
 func (d *Draft) With(edits []finding.Edit) (*Draft, error) {
 	if len(edits) == 0 {
 		return d, nil
@@ -56,6 +58,12 @@ func (d *Draft) With(edits []finding.Edit) (*Draft, error) {
 		current, edited := d.files[name]
 		if !edited {
 			current.text = d.original(name)
+		}
+		if parsed := d.head.File(name); source.IsDownloaded(name) || parsed != nil && (parsed.JSON || parsed.Broken) {
+			return nil, fmt.Errorf("%s %w", name, errNotEditable)
+		}
+		if edits[0].Start < 0 || edits[len(edits)-1].End > len(current.text) || slices.ContainsFunc(edits, isBackwards) {
+			return nil, fmt.Errorf("%s: %w", name, errOtherFile)
 		}
 		next.files[name] = current.with(edits)
 	}
@@ -75,13 +83,13 @@ func (d *Draft) original(name string) []byte {
 	return nil
 }
 
-// Edits returns all the stages as edits of the head, with the lines that they put out of alignment mended.
+// Edits returns all the stages as edits of the head, laid out by Tidy.
 func (d *Draft) Edits() []finding.Edit {
 	var edits []finding.Edit
 	for _, name := range slices.Sorted(maps.Keys(d.files)) {
-		f := d.files[name]
-		edits = append(edits, f.with(f.respacing(name, d.original(name))).edits...)
+		edits = append(edits, d.files[name].edits...)
 	}
+	edits, _ = Tidy(d.head, edits) // With has refused any that overlap.
 	return edits
 }
 

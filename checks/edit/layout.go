@@ -12,6 +12,57 @@ import (
 
 var byteOrderMark = []byte("\xef\xbb\xbf")
 
+// Tidy lays out edits of the head as terraform fmt would, along with the lines that they put out of alignment.
+func Tidy(head *source.Repo, edits []finding.Edit) ([]finding.Edit, error) {
+	edits, err := Merge(&finding.Fix{Edits: edits})
+	if err != nil {
+		return nil, err
+	}
+	var tidy []finding.Edit
+	for len(edits) > 0 {
+		parsed := head.File(edits[0].File)
+		start, end := blocksAround(parsed, edits[0])
+		n := 1
+		for ; n < len(edits) && edits[n].File == edits[0].File && edits[n].Start < end; n++ {
+			_, further := blocksAround(parsed, edits[n])
+			end = max(end, further)
+		}
+		var original []byte
+		if parsed != nil {
+			original = parsed.Bytes[start:end]
+		}
+		f := file{text: original}.with(shifted(edits[:n], -start))
+		tidy, edits = append(tidy, shifted(f.with(f.respacing(edits[0].File, original)).edits, start)...), edits[n:]
+	}
+	return tidy, nil
+}
+
+// blocksAround returns the part of a file that is laid out along with an edit: the top-level blocks that it cuts into.
+func blocksAround(parsed *source.File, e finding.Edit) (start, end int) {
+	if parsed == nil {
+		return e.Start, e.End
+	}
+	if len(parsed.Body.Attributes) > 0 {
+		return 0, len(parsed.Bytes)
+	}
+	start, end = e.Start, e.End
+	if block := parsed.BlockAt(start); block != nil && block.Range().Start.Byte < start {
+		start = block.Range().Start.Byte
+	}
+	if block := parsed.BlockAt(end); block != nil && block.Range().Start.Byte < end {
+		end = block.Range().End.Byte
+	}
+	return start, end
+}
+
+func shifted(edits []finding.Edit, by int) []finding.Edit {
+	edits = slices.Clone(edits)
+	for i := range edits {
+		edits[i].Start, edits[i].End = edits[i].Start+by, edits[i].End+by
+	}
+	return edits
+}
+
 // respacing returns the changes of spacing that the edits call for. What the author had left unformatted stays so.
 func (f file) respacing(name string, original []byte) []finding.Edit {
 	untidy := map[int]bool{}
@@ -52,44 +103,4 @@ func blanks(text []byte) []byte {
 		n++
 	}
 	return text[:n]
-}
-
-// Above is the edit that puts a new block before another, and before the comments that lie directly on top of it.
-func Above(block *source.Block, text string) finding.Edit {
-	file, floor := block.File, 0
-	at := file.LineStart(block.Range.Start.Byte)
-	for _, other := range file.Body.Blocks {
-		if end := other.Range().End.Byte; end <= at {
-			floor = file.NextLine(end)
-		}
-	}
-	floor = max(floor, len(file.Bytes)-len(bytes.TrimPrefix(file.Bytes, byteOrderMark)))
-	for top := block.Range.Start.Byte; ; {
-		before := bytes.TrimRight(file.Bytes[min(floor, top):top], " \t")
-		before = bytes.TrimRight(bytes.TrimSuffix(before, []byte("\n")), " \t\r")
-		line := bytes.TrimSpace(before[bytes.LastIndexByte(before, '\n')+1:])
-		switch opening := bytes.LastIndex(before, []byte("/*")); {
-		case bytes.HasSuffix(line, []byte("*/")) && opening >= 0:
-			top = floor + opening
-		case bytes.HasPrefix(line, []byte("#")) || bytes.HasPrefix(line, []byte("//")):
-			top = floor + len(before) - len(line)
-		default:
-			at = file.LineStart(top)
-			return finding.Edit{File: file.Path, Start: at, End: at, Text: text + "\n"}
-		}
-	}
-}
-
-// Remove is the edit that deletes a block, with the blank line after it.
-func Remove(block *source.Block) finding.Edit {
-	file := block.File
-	start, end := block.Range.Start.Byte, block.Range.End.Byte
-	blank := func(from, to int) bool { return len(bytes.TrimSpace(file.Bytes[from:to])) == 0 }
-	if blank(file.LineStart(start), start) && blank(end, file.NextLine(end)) {
-		start, end = file.LineStart(start), file.NextLine(end)
-		if blank(end, file.NextLine(end)) {
-			end = file.NextLine(end)
-		}
-	}
-	return finding.Edit{File: file.Path, Start: start, End: end}
 }

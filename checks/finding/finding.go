@@ -3,7 +3,10 @@
 // It is part of the steadyplan program and is no public API.
 package finding
 
-import "slices"
+import (
+	"errors"
+	"slices"
+)
 
 // PlanFailed is the id of the rule that reports Terraform's own errors.
 const PlanFailed = "plan-failed"
@@ -68,7 +71,13 @@ type Finding struct {
 	Keys []string
 	// Flags are shell-quoted arguments for terraform apply, where no edit can help.
 	Flags []string
-	Fix   *Fix
+	// Fix comes from package verify. Any other is dropped.
+	Fix *Fix
+	// Mend, if set, is called once every plan has been checked, one finding at a time, to set the fix and the advice.
+	Mend func(*Finding)
+	// Evidence says why each pair of Moves is one object, and Withheld why there is no fix.
+	Evidence []Text
+	Withheld string
 	// Stale is set when the fix is withheld because the source is not the one that was planned.
 	Stale bool
 
@@ -119,3 +128,12 @@ type Ref struct{ Rule, Subject string }
 
 // Acceptance records who cleared a finding, and why.
 type Acceptance struct{ By, Reason string }
+
+// Withhold says why there is no fix. The reason finishes the sentence "No fix is offered:".
+func (f *Finding) Withhold(reason error) {
+	f.Fix, f.Withheld, f.Stale = nil, reason.Error(), f.Stale || errors.Is(reason, ErrStale)
+	f.Advice = Sentences(f.Advice, Textf("No fix is offered: %s.", f.Withheld))
+}
+
+// ErrStale is the reason for which a finding is Stale.
+var ErrStale = errors.New("the source is not the one that was planned. Update the branch and plan again")

@@ -18,8 +18,8 @@ type fileVersions struct {
 }
 
 // inBase reports whether a range's lines were somewhere in their file before the change, give or take spacing.
-func inBase(where hcl.Range, in *rule.Input) bool {
-	files := rule.Shared(in, func(*rule.Input) baseline { return baseline{} })
+func inBase(where hcl.Range, in *rule.Run) bool {
+	files := rule.Shared(in, func(*rule.Run) baseline { return baseline{} })
 	file, read := files[where.Filename]
 	if !read {
 		// A missing file has no lines, and one that cannot be read is among the repository's refusals.
@@ -36,7 +36,7 @@ func inBase(where hcl.Range, in *rule.Input) bool {
 }
 
 // changed reports whether the pull request wrote or edited a range. Without a base that is not known.
-func changed(where hcl.Range, in *rule.Input) bool {
+func changed(where hcl.Range, in *rule.Run) bool {
 	return in.BaseRepo != nil && !source.IsDownloaded(where.Filename) && !inBase(where, in)
 }
 

@@ -2,22 +2,19 @@ package inputs
 
 import (
 	"bytes"
-	"cmp"
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"steadyplan/checks/finding"
 	"steadyplan/checks/inputs/shape"
-	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
 
-func findBreakingChanges(in *rule.Input) []finding.Finding {
+func findBreakingChanges(in *rule.Run) []finding.Finding {
 	if in.HeadRepo == nil || in.BaseRepo == nil {
 		return nil
 	}
@@ -38,27 +35,19 @@ func findBreakingChanges(in *rule.Input) []finding.Finding {
 }
 
 // foldersToCompare returns those that the plan's root uses. The first plan also takes the changed ones that no plan uses.
-func foldersToCompare(in *rule.Input) []string {
-	usedBy := func(p *plan.Plan) []string {
-		if p.Root == "" {
-			return nil
-		}
-		return in.HeadRepo.Uses(p.Root)
-	}
-	own := usedBy(in.Plan)
-	if slices.ContainsFunc(in.Peers, func(peer rule.Peer) bool {
-		a, b := peer.Plan, in.Plan
-		return cmp.Or(strings.Compare(a.Root, b.Root), strings.Compare(a.Label, b.Label), strings.Compare(a.Origin, b.Origin)) < 0
-	}) {
+func foldersToCompare(in *rule.Run) []string {
+	own := slices.Clone(in.Folders)
+	if in.Runs[0] != in {
 		return own
 	}
-	used := slices.Clone(own)
-	for _, peer := range in.Peers {
-		used = append(used, usedBy(peer.Plan)...)
+	used := map[string]bool{}
+	for _, run := range in.Runs {
+		for _, dir := range run.Folders {
+			used[dir] = true
+		}
 	}
-	slices.Sort(used)
 	for _, dir := range in.HeadRepo.Dirs() {
-		if _, planned := slices.BinarySearch(used, dir); !planned && in.HeadRepo.Changed(in.BaseRepo, dir) {
+		if !used[dir] && in.HeadRepo.Changed(in.BaseRepo, dir) {
 			own = append(own, dir)
 		}
 	}
@@ -66,11 +55,11 @@ func foldersToCompare(in *rule.Input) []string {
 }
 
 // isModule tells a module from a root, whose variables have no callers to break.
-func isModule(module *source.Module, in *rule.Input) bool {
+func isModule(module *source.Module, in *rule.Run) bool {
 	if len(in.HeadRepo.Callers(module.Dir)) > 0 {
 		return true
 	}
-	planned := module.Dir == in.Plan.Root || slices.ContainsFunc(in.Peers, func(peer rule.Peer) bool { return peer.Plan.Root == module.Dir })
+	planned := slices.ContainsFunc(in.Runs, func(run *rule.Run) bool { return run.Plan.Root == module.Dir })
 	// When the plan's root is unclear, any folder could be it.
 	return !planned && in.Plan.Root != "" && !hasRootSigns(module, in.HeadRepo)
 }

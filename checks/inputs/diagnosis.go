@@ -42,7 +42,7 @@ type failure struct {
 // unlogged stands for the errors of a saved plan, which holds none.
 const unlogged = "The saved plan is marked as errored"
 
-func diagnose(in *rule.Input) *diagnosis {
+func diagnose(in *rule.Run) *diagnosis {
 	d := &diagnosis{root: in.Head}
 	logged := in.Plan.Diagnostics
 	if len(logged) == 0 {
@@ -80,7 +80,7 @@ func (d *diagnosis) bearsOutAny(faults []*shape.Fault) bool {
 }
 
 // workingDir is the folder that a log's file names start from. For a Terragrunt unit it is the unit's module.
-func workingDir(in *rule.Input) string {
+func workingDir(in *rule.Run) string {
 	if in.Head != nil {
 		return in.Head.Dir
 	}
@@ -176,7 +176,7 @@ func namedType(words []string) cty.Type {
 
 // changedDemands finds the expressions and types that no value meets and that are the likelier culprit: they are new
 // while a value is not, or several values agree on a spelling that they miss.
-func changedDemands(faults []*shape.Fault, in *rule.Input) map[hcl.Range]bool {
+func changedDemands(faults []*shape.Fault, in *rule.Run) map[hcl.Range]bool {
 	const mostTried = 100
 	tried := map[hcl.Range]int{}
 	changed, isNew, spellings := map[hcl.Range]bool{}, map[hcl.Range]bool{}, map[hcl.Range]string{}

@@ -12,7 +12,7 @@ import (
 
 // guessVarFile looks for a changed tfvars file that gives the logged errors, since a plain log does not say which
 // -var-file it was made with. If there is one, the diagnosis goes on with it, and its faults are returned.
-func (d *diagnosis) guessVarFile(in *rule.Input) []*shape.Fault {
+func (d *diagnosis) guessVarFile(in *rule.Run) []*shape.Fault {
 	if in.BaseRepo == nil || len(in.Plan.VarFiles) > 0 || len(in.Plan.Diagnostics) == 0 {
 		return nil
 	}

@@ -17,7 +17,7 @@ import (
 // leastNames is where an enum ends and a catalogue begins.
 const leastNames = 10
 
-func findFrozenAllowlists(in *rule.Input) []finding.Finding {
+func findFrozenAllowlists(in *rule.Run) []finding.Finding {
 	var findings []finding.Finding
 	inQuestion, seen := rule.Shared(in, variablesInQuestion), map[*source.Block]bool{}
 	for scope := range scopes(in.Head) {
@@ -50,7 +50,7 @@ type allowlist struct {
 }
 
 // editedOutside covers a list that is kept in a local.
-func (l *allowlist) editedOutside(variable *source.Block, in *rule.Input) bool {
+func (l *allowlist) editedOutside(variable *source.Block, in *rule.Run) bool {
 	return !l.where.Overlaps(variable.Range) && in.BaseRepo.File(l.where.Filename) != nil && !inBase(l.where, in)
 }
 

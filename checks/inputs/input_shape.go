@@ -15,7 +15,7 @@ import (
 // mostMistakes bounds the findings for one plan. Further wrong values are counted in the last.
 const mostMistakes = 10
 
-func findWrongShapes(in *rule.Input) []finding.Finding {
+func findWrongShapes(in *rule.Run) []finding.Finding {
 	if !in.Plan.Failed {
 		return droppedAttributes(in, nil)
 	}
@@ -26,11 +26,11 @@ func findWrongShapes(in *rule.Input) []finding.Finding {
 			explains[fault] = append(explains[fault], f)
 		}
 	}
-	fix := d.fix(in)
+	mend := d.fix(in)
 	var findings []finding.Finding
 	for _, faults := range mistakes(d.blamed) {
 		result := describeMistake(faults)
-		result.Fix = fix
+		result.Mend = mend
 		if changed(faults[0].Demand, in) {
 			result.Causes = append(result.Causes, rule.At(faults[0].Demand))
 		}

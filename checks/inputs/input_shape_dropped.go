@@ -9,7 +9,7 @@ import (
 )
 
 // droppedAttributes reports the attributes that a typed object discards since this change.
-func droppedAttributes(in *rule.Input, blamed []*shape.Fault) []finding.Finding {
+func droppedAttributes(in *rule.Run, blamed []*shape.Fault) []finding.Finding {
 	if in.Head == nil || in.BaseRepo == nil {
 		return nil
 	}

@@ -1,59 +1,64 @@
 package inputs
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/inputs/shape"
-	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
 
-// fix mends every wrong value or none, since the plan fails while one is left. It is tried before it is offered.
-func (d *diagnosis) fix(in *rule.Input) *finding.Fix {
+var errStillWrong = errors.New("the plan would still fail with the values corrected")
+
+// fix mends every wrong value or none, since the plan fails while one is left.
+func (d *diagnosis) fix(in *rule.Run) func(*finding.Finding) {
 	if len(d.blamed) == 0 || d.guessed || slices.ContainsFunc(d.failures, func(f *failure) bool { return len(f.faults) == 0 }) {
 		return nil
 	}
 	var edits []finding.Edit
 	for _, fault := range d.blamed {
-		edit, certain := d.mend(fault)
+		correction, certain := d.mend(fault)
 		if !certain {
 			return nil
 		}
-		edits = append(edits, edit)
+		edits = append(edits, correction)
 	}
-	fix, files := formattedFix(finding.Plural(len(mistakes(d.blamed)), "Correct the value", "Correct the values"), in.HeadRepo, edits)
-	if fix == nil {
+	title := finding.Plural(len(mistakes(d.blamed)), "Correct the value", "Correct the values")
+	return propose(in, title, edits, func(run *rule.Run, edited *source.Root) error {
+		if run != in {
+			return nil
+		}
+		if left, complete := shape.Faults(edited.With(edited.Repo, source.Options{FromFiles: true}), d.expected); len(left) > 0 || !complete {
+			return errStillWrong
+		}
 		return nil
-	}
-	if left, complete := shape.Faults(d.root.Repo.With(files).Root(d.root.Dir, withoutVariables(in)), d.expected); len(left) > 0 || !complete {
-		return nil
-	}
-	return fix
+	})
 }
 
-func (d *diagnosis) mend(fault *shape.Fault) (edit finding.Edit, certain bool) {
+func (d *diagnosis) mend(fault *shape.Fault) (correction finding.Edit, certain bool) {
 	site := fault.Slip.Site
 	// A local can have readers that want it as it is, and of two unlike entries either may be the right one.
 	if site == nil || site.Expr == nil || fault.Need.Alike || strings.HasPrefix(site.Path(), "local.") {
-		return edit, false
+		return correction, false
 	}
-	file := d.root.Repo.File(site.Range.Filename)
-	if file == nil || file.JSON || file.Broken || d.holdsSecrets(file) {
-		return edit, false
+	file := d.root.File(site.Range.Filename)
+	if file == nil || file.JSON || file.Broken || file.ReadOnly || d.holdsSecrets(file) {
+		return correction, false
 	}
 	switch {
 	case fault.Slip.Kind == shape.OneForList && isOneElement(site.Expr):
-		return replace(site.Expr.Range(), "["+file.Text(site.Expr.Range())+"]"), true
+		return edit.Replace(site.Expr.Range(), "["+file.Text(site.Expr.Range())+"]"), true
 	case fault.Slip.Kind == shape.Misspelt && fault.Need.Attribute != "" && hclsyntax.ValidIdentifier(fault.Slip.Name):
-		return replace(site.Key, strings.Replace(file.Text(site.Key), site.Name, fault.Slip.Name, 1)), true
+		return edit.Replace(site.Key, strings.Replace(file.Text(site.Key), site.Name, fault.Slip.Name, 1)), true
 	default:
-		return edit, false
+		return correction, false
 	}
 }
 
@@ -74,11 +79,4 @@ func (d *diagnosis) holdsSecrets(file *source.File) bool {
 		}
 	}
 	return false
-}
-
-// withoutVariables returns the plan without the values that it was made with, so that those in the files count.
-func withoutVariables(in *rule.Input) *plan.Plan {
-	bare := *in.Plan
-	bare.Variables = nil
-	return &bare
 }

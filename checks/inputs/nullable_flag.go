@@ -7,12 +7,13 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
 
-func findNullableFlags(in *rule.Input) []finding.Finding {
+func findNullableFlags(in *rule.Run) []finding.Finding {
 	var findings []finding.Finding
 	for _, variable := range rule.Shared(in, variablesInQuestion) {
 		kind, _ := source.VariableType(variable)
@@ -32,7 +33,7 @@ func findNullableFlags(in *rule.Input) []finding.Finding {
 		if flag.fails {
 			consequence = "fails the plan instead of getting the default"
 			// Where null is accepted today, the fix would change what a caller's null does.
-			result.Fix = notNullable(variable, in.HeadRepo)
+			result.Mend = propose(in, "Make null mean the default", notNullable(variable), nil)
 		}
 		result.Summary = finding.Textf("A caller that passes %s for %s %s.", code("null"), code(variable.Name()), consequence)
 		result.Detail = finding.Textf("The flag decides whether %s %s, and a default applies only when the argument is left out.",
@@ -136,20 +137,14 @@ func gatedName(u use) string {
 	return name
 }
 
-func notNullable(variable *source.Block, repo *source.Repo) *finding.Fix {
+func notNullable(variable *source.Block) []finding.Edit {
 	if !variable.Editable() {
 		return nil
 	}
 	file, fallback := variable.File, variable.Arguments["default"].SrcRange
 	indent := string(file.Bytes[file.LineStart(fallback.Start.Byte):fallback.Start.Byte])
-	end := file.NextLine(fallback.End.Byte)
-	edit := finding.Edit{File: file.Path, Start: end, End: end, Text: indent + "nullable = false\n"}
 	if strings.TrimSpace(indent) != "" {
-		// The block is on one line, where it can hold only one argument.
-		start, stop := variable.Syntax.OpenBraceRange.End.Byte, variable.Syntax.CloseBraceRange.Start.Byte
-		inside := strings.TrimSpace(string(file.Bytes[start:stop]))
-		edit = finding.Edit{File: file.Path, Start: start, End: stop, Text: "\n  " + inside + "\n  nullable = false\n"}
+		return edit.Into(file, variable.Syntax, "  nullable = false\n")
 	}
-	fix, _ := formattedFix("Make null mean the default", repo, []finding.Edit{edit})
-	return fix
+	return []finding.Edit{edit.Insert(file, file.NextLine(fallback.End.Byte), indent+"nullable = false\n")}
 }

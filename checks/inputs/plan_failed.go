@@ -10,7 +10,7 @@ import (
 	"steadyplan/checks/source"
 )
 
-func findFailures(in *rule.Input) []finding.Finding {
+func findFailures(in *rule.Run) []finding.Finding {
 	if !in.Plan.Failed {
 		return nil
 	}

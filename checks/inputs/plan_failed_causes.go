@@ -13,7 +13,7 @@ import (
 
 // changesBehind returns the changed arguments, locals and tfvars entries that the failing expression reads, nearest
 // first. The error's own line is often in a module that the pull request left alone.
-func (d *diagnosis) changesBehind(f *failure, in *rule.Input) []finding.Location {
+func (d *diagnosis) changesBehind(f *failure, in *rule.Run) []finding.Location {
 	const most = 10
 	var causes []finding.Location
 	note := func(where hcl.Range) {

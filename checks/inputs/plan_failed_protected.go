@@ -11,7 +11,7 @@ import (
 const cannotDestroy = "Instance cannot be destroyed"
 
 // protectedDeletes recovers the one kind of error that a saved plan and its source show between them.
-func protectedDeletes(in *rule.Input) []plan.Diagnostic {
+func protectedDeletes(in *rule.Run) []plan.Diagnostic {
 	var errors []plan.Diagnostic
 	for _, change := range in.Plan.Changes {
 		if !change.Deletes() || change.Deposed != "" {

@@ -14,7 +14,7 @@ import (
 	"steadyplan/checks/source"
 )
 
-func findSingleItemLists(in *rule.Input) []finding.Finding {
+func findSingleItemLists(in *rule.Run) []finding.Finding {
 	var findings []finding.Finding
 	for _, variable := range rule.Shared(in, variablesInQuestion) {
 		kind, _ := source.VariableType(variable)
@@ -36,7 +36,7 @@ func findSingleItemLists(in *rule.Input) []finding.Finding {
 			result.Summary = finding.Textf("%s is a list, but only its first item is used.", code(variable.Name()))
 		}
 		if typed && !slices.ContainsFunc(feeds, func(f feed) bool { return f.firstOnly }) {
-			result.Fix = scalarFix(variable, feeds, in.HeadRepo)
+			result.Mend = propose(in, "Take a single value", scalarEdits(variable, feeds, in.HeadRepo), nil)
 		}
 		findings = append(findings, result)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/inputs/shape"
 	"steadyplan/checks/source"
@@ -19,17 +20,16 @@ type scalarRewrite struct {
 	edits     []finding.Edit
 }
 
-// scalarFix is nil unless every use and every caller can be rewritten. A module without callers gets its values from
+// scalarEdits is nil unless every use and every caller can be rewritten. A module without callers gets its values from
 // where no fix reaches.
-func scalarFix(variable *source.Block, feeds []feed, repo *source.Repo) *finding.Fix {
+func scalarEdits(variable *source.Block, feeds []feed, repo *source.Repo) []finding.Edit {
 	callers := repo.Callers(variable.Module.Dir)
-	if len(callers) == 0 || hasRootSigns(variable.Module, repo) || len(usesOf(variable)) != len(feeds) || variable.Arguments["nullable"] != nil {
+	if len(callers) == 0 || !repo.OnlyCalled(variable.Module.Dir) || hasRootSigns(variable.Module, repo) || len(usesOf(variable)) != len(feeds) || variable.Arguments["nullable"] != nil {
 		return nil
 	}
 	for _, attribute := range slices.Compact([]string{onlyAttribute(variable), ""}) {
 		if rewrite := (scalarRewrite{attribute: attribute}); rewrite.all(variable, feeds, callers) {
-			fix, _ := formattedFix("Take a single value", repo, rewrite.edits)
-			return fix
+			return rewrite.edits
 		}
 	}
 	return nil
@@ -77,7 +77,7 @@ func (r *scalarRewrite) value(block *source.Block, name string) bool {
 	case !ok || len(list.Exprs) > 1 || !block.Editable():
 		return false
 	case len(list.Exprs) == 0:
-		r.edits = append(r.edits, replace(list.Range(), "null"))
+		r.edits = append(r.edits, edit.Replace(list.Range(), "null"))
 		return !hasComment(block.File.Text(list.Range()))
 	}
 	element := list.Exprs[0]
@@ -114,7 +114,7 @@ func (r *scalarRewrite) keepOnly(file *source.File, whole, part hclsyntax.Expres
 		return false
 	}
 	outer, inner := whole.Range(), part.Range()
-	r.edits = append(r.edits, replace(outer, file.Text(inner)))
+	r.edits = append(r.edits, edit.Replace(outer, file.Text(inner)))
 	return !hasComment(string(file.Bytes[outer.Start.Byte:inner.Start.Byte]) + string(file.Bytes[inner.End.Byte:outer.End.Byte]))
 }
 
@@ -125,7 +125,7 @@ func (r *scalarRewrite) dynamic(feed feed, variable string) bool {
 	if kind, name := bareReference(repetition); kind != "var" || name != variable || !feed.block.Editable() {
 		return false
 	}
-	r.edits = append(r.edits, replace(repetition.Range(), zeroOrOne("var."+variable)))
+	r.edits = append(r.edits, edit.Replace(repetition.Range(), zeroOrOne("var."+variable)))
 	ok := true
 	source.Expressions(feed.dynamic.Body, func(argument *hclsyntax.Attribute) {
 		for _, reference := range argument.Expr.Variables() {
@@ -149,6 +149,6 @@ func (r *scalarRewrite) element(reference hcl.Traversal) bool {
 	if len(names) < 3 || names[2] != r.attribute {
 		return false
 	}
-	r.edits = append(r.edits, replace(reference[2].SourceRange(), ""))
+	r.edits = append(r.edits, edit.Replace(reference[2].SourceRange(), ""))
 	return true
 }

@@ -67,7 +67,7 @@ func bareReference(expr hclsyntax.Expression) (kind, name string) {
 }
 
 // variablesInQuestion returns the variables that the change touches, or whose value failed the plan, each once.
-func variablesInQuestion(in *rule.Input) questioned {
+func variablesInQuestion(in *rule.Run) questioned {
 	var found questioned
 	seen := map[*source.Block]bool{}
 	for scope := range scopes(in.Head) {
@@ -87,7 +87,7 @@ func variablesInQuestion(in *rule.Input) questioned {
 type questioned []*source.Block
 
 // touched reports whether a variable's block or its argument is new or different. Before is nil for a new call.
-func touched(variable *source.Block, scope, before *source.Scope, in *rule.Input) bool {
+func touched(variable *source.Block, scope, before *source.Scope, in *rule.Run) bool {
 	module := in.BaseRepo.Module(scope.Module.Dir)
 	if before != nil {
 		module = before.Module
@@ -113,7 +113,7 @@ func sameText(head *source.Repo, now hcl.Range, base *source.Repo, before hcl.Ra
 
 // failedOn reports whether an error is about the variable's value: it was rejected, is null in a condition, or makes
 // too many blocks.
-func failedOn(variable *source.Block, scope *source.Scope, in *rule.Input) bool {
+func failedOn(variable *source.Block, scope *source.Scope, in *rule.Run) bool {
 	if !in.Plan.Failed {
 		return false
 	}

@@ -140,6 +140,6 @@ func (m *matcher) result() *Result {
 	}
 	slices.SortFunc(pairs, func(a, b Pair) int { return a.Old.StateAddress().Compare(b.Old.StateAddress()) })
 	result := NewResult(pairs)
-	result.spared, result.graph = spared, m.graph
+	result.spared, result.graph, result.matcher = spared, m.graph, m
 	return result
 }

@@ -25,6 +25,7 @@ type Result struct {
 	movedTo, movedFrom map[*plan.Change]*plan.Change
 	spared             map[*plan.Change]bool
 	graph              *graph
+	matcher            *matcher
 }
 
 // NewResult indexes the pairs.

@@ -3,6 +3,7 @@ package permissions
 import (
 	"sync"
 
+	"steadyplan/checks/graph"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
 	"steadyplan/checks/rule"
@@ -11,28 +12,27 @@ import (
 
 // analysis is what the five rules know about one plan. All but the list of grants is worked out when first needed.
 type analysis struct {
-	*rule.Input
+	*rule.Run
 	grants []*grant
 	// strangers look like grants, but are in no row.
 	strangers []*plan.Change
 
-	graph     *graph
-	blocks    map[string][]*source.Block
+	graph     *graph.Graph
 	lives     *lives
 	ledger    *ledger
 	byAddress func() map[string]*plan.Change
 	byBlock   func() map[*source.Block][]*plan.Change
-	settled   func() *plan.Plan
+	losses    func() []loss
 	foreseen  func() *source.Root
 	removals  func() []removal
 }
 
-func analyse(in *rule.Input) *analysis {
-	a := &analysis{Input: in, graph: newGraph(in.Plan, in.Head), blocks: map[string][]*source.Block{}}
+func analyse(in *rule.Run) *analysis {
+	a := &analysis{Run: in, graph: in.Graph()}
 	a.lives, a.ledger = &lives{analysis: a}, &ledger{analysis: a}
 	a.byAddress, a.byBlock = sync.OnceValue(a.indexByAddress), sync.OnceValue(a.indexByBlock)
-	a.settled, a.removals = sync.OnceValue(a.settle), sync.OnceValue(a.findRemovals)
-	a.foreseen = sync.OnceValue(func() *source.Root { return a.open(a.HeadRepo, a.settled()).Traced() })
+	a.losses, a.removals = sync.OnceValue(a.findLosses), sync.OnceValue(a.findRemovals)
+	a.foreseen = sync.OnceValue(func() *source.Root { return a.Head.With(a.HeadRepo, source.Options{Value: a.predict}).Traced() })
 
 	type kind struct {
 		rows     []*provider.Grant
@@ -63,7 +63,7 @@ func analyse(in *rule.Input) *analysis {
 
 // setsInline reports whether the configuration writes a list that a refresh would otherwise fill in.
 func (a *analysis) setsInline(change *plan.Change, name string) bool {
-	if a.graph.ignores(change.Address, name) {
+	if a.Head.Block(change.Address).Ignores(name) {
 		return false
 	}
 	if block := a.Head.Block(change.Address); block != nil && block.Argument(name) != nil {
@@ -75,16 +75,8 @@ func (a *analysis) setsInline(change *plan.Change, name string) bool {
 		return false
 	}
 	// The plan's configuration leaves out dynamic blocks, but only a set list can differ from the state.
-	return a.graph.sets(change.Address, name) ||
+	return a.sets(change.Address, name) ||
 		change.Actions.Update() && !change.After.Attr(name).HasUnknown() && !same(change.Before.Attr(name), change.After.Attr(name))
-}
-
-// open evaluates the plan's root in a repository, which may be an edited one, with the values of any plan.
-func (a *analysis) open(repo *source.Repo, p *plan.Plan) *source.Root {
-	if a.Head == nil {
-		return nil
-	}
-	return repo.Root(a.Head.Dir, p)
 }
 
 func (a *analysis) indexByAddress() map[string]*plan.Change {

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/provider"
 	"steadyplan/checks/source"
@@ -20,7 +21,7 @@ import (
 func (m *mender) carry(r repair, byRoute bool) *proposal {
 	tie, address := r.first.tie, r.first.grant.Address
 	argument := argumentAt(r.grant, tie.From)
-	if argument == nil || len(tie.Carriers) == 0 || m.graph.ignores(address, attributesIn(tie.From)[0]) {
+	if argument == nil || len(tie.Carriers) == 0 || m.Head.Block(address).Ignores(attributesIn(tie.From)[0]) {
 		return nil
 	}
 	if m.isCarried(r, argument) {
@@ -32,7 +33,7 @@ func (m *mender) carry(r repair, byRoute bool) *proposal {
 			finding.Code(argument.Name), finding.Code("id"), finding.Code(r.object.Name())),
 	}
 	for _, edits := range m.swaps(r, argument) {
-		if trial := m.try(r, edits); trial != nil && trial.recreates(tie.From) && trial.disturbsNothing(m.Head.Top, trial.planned.Top) {
+		if m.works(r, edits) {
 			p.edits = edits
 			return p
 		}
@@ -46,7 +47,7 @@ func (m *mender) carry(r repair, byRoute bool) *proposal {
 			if route == nil {
 				return nil
 			}
-			if trial := m.try(r, route.edits); trial != nil && trial.recreates(tie.From) && m.claim(route.claims) {
+			if m.works(r, route.edits) && m.claim(route.claims) {
 				p.edits = route.edits
 				return p
 			}
@@ -83,7 +84,7 @@ func (m *mender) swaps(r repair, argument *hclsyntax.Attribute) [][]finding.Edit
 				if block.Syntax.Type == "output" {
 					candidates = append(candidates, m.twinOutputs(block, swap, way)...)
 				} else {
-					candidates = append(candidates, []finding.Edit{replacement(swap.within, swap.text)})
+					candidates = append(candidates, []finding.Edit{edit.Replace(swap.within, swap.text)})
 				}
 			}
 		}
@@ -155,13 +156,13 @@ func (m *mender) twinOutputs(output *source.Block, s swap, way []*hclsyntax.Attr
 	}
 	data, whole := output.File.Bytes, value.Range()
 	text := string(data[whole.Start.Byte:s.within.Start.Byte]) + s.text + string(data[s.within.End.Byte:whole.End.Byte])
-	twin := appendTo(output.File, fmt.Sprintf("\noutput %q {\n  description = %q\n  value = %s\n}\n", name,
+	twin := edit.Append(output.File, fmt.Sprintf("output %q {\n  description = %q\n  value = %s\n}\n", name,
 		"The same as "+output.Name()+", but unknown during a replacement, so that grants which use it are re-created too.", text))
 	var candidates [][]finding.Edit
 	for _, definition := range way {
-		file := m.HeadRepo.File(definition.SrcRange.Filename)
+		file := m.Head.File(definition.SrcRange.Filename)
 		for _, within := range readsOfOutput(file, definition, output.Name()) {
-			candidates = append(candidates, []finding.Edit{twin, insertion(file, within.End.Byte, fromID)})
+			candidates = append(candidates, []finding.Edit{twin, edit.Insert(file, within.End.Byte, fromID)})
 		}
 	}
 	return candidates

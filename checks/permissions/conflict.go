@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"steadyplan/checks/finding"
+	"steadyplan/checks/graph"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
 )
@@ -27,11 +28,11 @@ func (a *analysis) conflicts() []finding.Finding {
 		}
 	}
 	type cause struct {
-		owner    node
+		owner    graph.Node
 		doubtful bool
 	}
 	var findings []finding.Finding
-	for _, group := range grouped(withoutEchoes(overwrites), func(o overwrite) cause { return cause{a.graph.node(o.owner.Address), o.doubtful} }) {
+	for _, group := range grouped(withoutEchoes(overwrites), func(o overwrite) cause { return cause{a.graph.Node(o.owner.Address), o.doubtful} }) {
 		findings = append(findings, a.describeConflict(group))
 	}
 	return findings
@@ -39,7 +40,7 @@ func (a *analysis) conflicts() []finding.Finding {
 
 func (a *analysis) overwrittenBy(owner *grant) []overwrite {
 	s := owner.after()
-	ignored := slices.ContainsFunc(owner.contents(), func(attribute string) bool { return a.graph.ignores(owner.Address, attribute) })
+	ignored := slices.ContainsFunc(owner.contents(), func(attribute string) bool { return a.Head.Block(owner.Address).Ignores(attribute) })
 	if ignored && (owner.row.Inline != "" || !owner.Creates()) {
 		return nil
 	}

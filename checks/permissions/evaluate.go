@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"steadyplan/checks/addrs"
+	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
 
@@ -30,11 +31,11 @@ func (a *analysis) origins(traced *source.Root, address addrs.Address, attribute
 		}
 		return origins
 	}
-	config := a.graph.node(address).config()
+	config := a.graph.Node(address).Config()
 	if config == nil {
 		return nil
 	}
-	for _, reference := range referencesIn(config.Expressions[attribute]) {
+	for _, reference := range plan.ReferencesIn(config.Expressions[attribute]) {
 		resource, name := cutLast(reference, ".")
 		full := strings.TrimPrefix(address.Module.String()+"."+resource, ".")
 		if a.byAddress()[full] != nil {
@@ -70,4 +71,9 @@ func decoded(value cty.Value) any {
 		}
 		return elements
 	}
+}
+
+func plainValue(root *source.Root, address addrs.Address, expr hclsyntax.Expression) cty.Value {
+	value, _ := source.Unmark(evaluate(root, address, expr))
+	return value
 }

@@ -24,8 +24,8 @@ const (
 // foresee tells whether an attribute that is wholly or partly unknown will be as it was.
 func (a *analysis) foresee(change *plan.Change, attribute string) outlook {
 	was, planned := change.Before.Attr(attribute), change.After.Attr(attribute)
-	if !a.graph.sets(change.Address, attribute) && planned.IsUnknown() {
-		if n := a.graph.node(change.Address); n.block() != nil || n.config() != nil {
+	if !a.sets(change.Address, attribute) && planned.IsUnknown() {
+		if n := a.graph.Node(change.Address); n.Block() != nil || n.Config() != nil {
 			return comesBack
 		}
 	}
@@ -108,7 +108,7 @@ func (a *analysis) foreseeDocument(builder *plan.Change, was plan.Value) outlook
 	gaps := false
 	for _, name := range builder.After.Names() {
 		argument := builder.After.Attr(name)
-		if argument.IsList() || a.graph.sets(builder.Address, name) {
+		if argument.IsList() || a.sets(builder.Address, name) {
 			leaves(argument.Raw(), name, func(_, text string) { planned[text] = true })
 			gaps = gaps || argument.HasUnknown()
 		}

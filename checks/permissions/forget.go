@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"steadyplan/checks/addrs"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
+	"steadyplan/checks/verify"
 )
 
 // forget mends a race by having Terraform drop the old grant from the state without destroying it.
@@ -23,10 +25,11 @@ func (a *analysis) forget(f *finding.Finding, in incident) {
 		taken[change] = true
 	}
 	// The block covers every instance of the old resource, so all of them must be fit to forget.
-	whole, block := a.Head.Block(old) == nil, a.graph.node(old)
+	block := a.graph.Node(old)
+	whole := block.Block() == nil && block.Config() == nil
 	for _, g := range a.grants {
 		switch {
-		case a.graph.node(g.Address) != block:
+		case a.graph.Node(g.Address) != block:
 		case !taken[g.Change]:
 			whole = false
 		case !g.Actions.Delete() || g.Deposed != "":
@@ -57,13 +60,18 @@ func (a *analysis) forget(f *finding.Finding, in incident) {
 		f.Stale, f.Advice = true, finding.Textf("The source already has a %s block for it. Plan again.", removed)
 		return
 	}
-	if !a.peersAgree(old, whole) {
-		return
-	}
-	text += fmt.Sprintf("\n# Another resource makes this grant now, and destroying this one would revoke it.\n"+
+	text += fmt.Sprintf("# Another resource makes this grant now, and destroying this one would revoke it.\n"+
 		"removed {\n  from = %s\n\n  lifecycle {\n    destroy = false\n  }\n}\n", name)
-	if edit, ok := a.appendToRoot(in.rewriters[0].Address, text); ok {
-		f.Fix = &finding.Fix{Title: "Forget the old grant instead of destroying it", Edits: []finding.Edit{edit}}
+	if whole {
+		a.addOtherWorkspaces(taken, old)
+	}
+	var err error
+	f.Fix, err = verify.Fix(a.Review, &verify.Proposal{
+		Title: "Forget the old grant instead of destroying it", Edits: []finding.Edit{a.appendToRoot(in.rewriters[0].Address, text)},
+		Expect: verify.Expect{Forget: taken},
+	})
+	if err != nil {
+		f.Withhold(err)
 	}
 }
 
@@ -72,20 +80,16 @@ func (a *analysis) allWanted(g *grant) bool {
 	return !slices.ContainsFunc(g.before().holdings(), func(h holding) bool { return len(a.ledger.wanted(h, exactEntry)) == 0 })
 }
 
-// peersAgree reports whether the root's other plans, which get the same block, would not forget a grant that is to go.
-func (a *analysis) peersAgree(old addrs.Address, whole bool) bool {
-	for _, peer := range a.Peers {
-		if peer.Plan.Root != a.Plan.Root {
-			continue
-		}
-		other := analyse(&rule.Input{Plan: peer.Plan, Matches: peer.Matches})
+// addOtherWorkspaces adds the grants of the block that are fit to forget in the root's other plans, which get the same block.
+func (a *analysis) addOtherWorkspaces(forgotten map[*plan.Change]bool, old addrs.Address) {
+	for _, run := range a.RunsOf(a.Head.Home) {
+		other := rule.Shared(run, analyse)
 		for _, g := range other.grants {
-			if other.graph.node(g.Address) == other.graph.node(old) && (!whole || !g.Actions.Delete() || !other.allWanted(g)) {
-				return false
+			if run != a.Run && other.graph.Node(g.Address) == other.graph.Node(old) && g.Actions.Delete() && other.allWanted(g) {
+				forgotten[g.Change] = true
 			}
 		}
 	}
-	return true
 }
 
 // setAside writes moved blocks from some instances to a resource that is not declared, and returns its name.
@@ -99,23 +103,16 @@ func (a *analysis) setAside(changes []*plan.Change) (name, blocks string) {
 	name = spare.String()
 	var text strings.Builder
 	for i, address := range addressesOf(changes...) {
-		fmt.Fprintf(&text, "\nmoved {\n  from = %s\n  to   = %s[%d]\n}\n", address, name, i)
+		fmt.Fprintf(&text, "moved {\n  from = %s\n  to   = %s[%d]\n}\n\n", address, name, i)
 	}
 	return name, text.String()
 }
 
-// appendToRoot adds text to the root module: to the file that leads to a resource, or else to a new one.
-func (a *analysis) appendToRoot(near addrs.Address, text string) (finding.Edit, bool) {
-	block := a.Head.Top.Module.Resources[near.LocalName()]
-	if len(near.Module) > 0 {
-		block = a.Head.Top.Module.Calls[near.Module[0].Name]
+// appendToRoot adds text to the folder that was planned: to the file that leads to a resource, or else to a new one.
+func (a *analysis) appendToRoot(near addrs.Address, text string) finding.Edit {
+	block := a.Head.Top.Module.Block(addrs.PathOf(near)[0].Name)
+	if block != nil && block.Editable() && path.Dir(block.File.Path) == a.Head.Home {
+		return edit.Append(block.File, text)
 	}
-	if block != nil && block.Editable() {
-		return appendTo(block.File, text), true
-	}
-	name := path.Join(a.Head.Dir, "removed.tf")
-	if file := a.HeadRepo.File(name); file != nil {
-		return appendTo(file, text), !file.Broken
-	}
-	return finding.Edit{File: name, Text: text}, true
+	return edit.AppendTo(a.HeadRepo, path.Join(a.Head.Home, "removed.tf"), text)
 }

@@ -109,7 +109,7 @@ func (g *grant) read(read reader) *state {
 		value := read.one(path)
 		if !value.unknown {
 			s.target.add(path, parseName(row.Spelling, value.text).name)
-		} else if fallback, known := g.analysis.graph.providerSetting(g.Address, path); known {
+		} else if fallback, known := g.analysis.providerSetting(g.Address, path); known {
 			s.target.add(path, fallback)
 		}
 	}

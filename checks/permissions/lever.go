@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 )
 
@@ -18,7 +19,7 @@ const idsPurpose = "The ids of principals. An id is unknown during a replacement
 func (m *mender) pullLever(r repair) *proposal {
 	tie, address, lever := r.first.tie, r.first.grant.Address, r.first.grant.row.Lever
 	argument, principals := r.grant.Arguments[lever], r.grant.Arguments[tie.From]
-	if !tie.Principal || argument == nil || principals == nil || m.graph.ignores(address, lever) {
+	if !tie.Principal || argument == nil || principals == nil || m.Head.Block(address).Ignores(lever) {
 		return nil
 	}
 	if m.isCarried(r, argument) {
@@ -41,13 +42,13 @@ func (m *mender) pullLever(r repair) *proposal {
 	if r.first.grant.row.Document == "" && m.Plan.AtLeast(1, 7) {
 		lists = append(lists, fmt.Sprintf(`[for member in %s : try(%s[member], "")]`, r.grant.File.Text(principals.Expr.Range()), way.value))
 	}
-	comment := insertion(r.grant.File, r.grant.File.LineStart(argument.SrcRange.Start.Byte),
+	comment := edit.Insert(r.grant.File, r.grant.File.LineStart(argument.SrcRange.Start.Byte),
 		"  # The substr adds no text, but is unknown while a principal is replaced, which re-creates this grant too.\n")
 	for _, ids := range lists {
 		text := fmt.Sprintf(`"%s${substr(join("", %s), 0, 0)}"`, asTemplate(r, argument.Expr), ids)
-		edits := append(slices.Clip(way.edits), comment, replacement(argument.Expr.Range(), text))
+		edits := append(slices.Clip(way.edits), comment, edit.Replace(argument.Expr.Range(), text))
 		way.claims[argument.SrcRange.String()] = text
-		if trial := m.try(r, edits); trial != nil && trial.recreates(lever) && m.claim(way.claims) {
+		if m.works(r, edits) && m.claim(way.claims) {
 			return &proposal{
 				title: r.title(), edits: edits,
 				advice: finding.Textf("No trigger can name %s from here, so make the grant's %s depend on its %s.",

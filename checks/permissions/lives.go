@@ -88,7 +88,7 @@ func (l *lives) objectRef(tie *provider.Tie, change *plan.Change, value plan.Val
 	for _, pair := range tie.Within {
 		place := read.one(pair[1])
 		if place.unknown && !change.Deletes() {
-			place.text, _ = l.graph.providerSetting(change.Address, pair[1])
+			place.text, _ = l.providerSetting(change.Address, pair[1])
 		}
 		if place.text != "" {
 			r.add(pair[1], placeName(tie, pair[1], place.text))
@@ -197,7 +197,7 @@ func (l *lives) fate(g *grant, index int, t term) (upheaval, bool) {
 	u := upheaval{tie: tie, old: deleted[0].Change}
 	_, located := wanted.place("account")
 	if rivals := fitting(p.kept); len(rivals) > 0 || !located && l.apart(g, u.old) {
-		waits, _ := l.graph.waitsFor(l.graph.node(g.Address), l.graph.node(u.old.Address))
+		waits, _ := l.graph.DependsOn(l.graph.Node(g.Address), l.graph.Node(u.old.Address))
 		if !waits || len(rivals) > 0 && l.apart(g, u.old) {
 			return upheaval{}, false
 		}
@@ -221,7 +221,7 @@ func (a *analysis) apart(g *grant, other *plan.Change) bool {
 	if g.row.Spelling == provider.GooglePath || g.row.Spelling == provider.AzureID {
 		return false
 	}
-	mine, theirs := a.graph.providerOf(g.Address), a.graph.providerOf(other.Address)
+	mine, theirs := a.providerOf(g.Address), a.providerOf(other.Address)
 	return mine != "" && theirs != "" && mine != theirs
 }
 

@@ -2,8 +2,10 @@ package permissions
 
 import (
 	"slices"
+	"sync"
 
 	"steadyplan/checks/finding"
+	"steadyplan/checks/graph"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
 )
@@ -32,7 +34,7 @@ const (
 	writtenTooEarly
 )
 
-func (a *analysis) lostGrants() []finding.Finding {
+func (a *analysis) findLosses() []loss {
 	var losses []loss
 	for _, g := range a.grants {
 		for _, u := range a.lives.upheavals(g) {
@@ -44,21 +46,28 @@ func (a *analysis) lostGrants() []finding.Finding {
 			}
 		}
 	}
+	return losses
+}
+
+func (a *analysis) lostGrants() []finding.Finding {
 	type cause struct {
-		grant, object   node
+		grant, object   graph.Node
 		why             neglect
 		doubtful, saved bool
 	}
-	groups := grouped(losses, func(l loss) cause {
-		return cause{a.graph.node(l.grant.Address), a.graph.node(l.old.Address), l.why, l.doubtful, a.isSaved(l.old)}
+	groups := grouped(a.losses(), func(l loss) cause {
+		return cause{a.graph.Node(l.grant.Address), a.graph.Node(l.old.Address), l.why, l.doubtful, a.isSaved(l.old)}
 	})
 	findings := make([]finding.Finding, len(groups))
-	mender := newMender(a, losses)
+	// The fixes are made all at once, since those of one block have to be one.
+	advised := sync.OnceValue(func() []finding.Finding { return newMender(a).mend(findings, groups) })
 	for i, group := range groups {
 		findings[i] = a.describeLoss(group)
-		mender.advise(&findings[i], group)
+		findings[i].Mend = func(f *finding.Finding) {
+			own := advised()[i]
+			f.Advice, f.Flags, f.Fix, f.Stale, f.Withheld = own.Advice, own.Flags, own.Fix, own.Stale, own.Withheld
+		}
 	}
-	mender.finish()
 	return append(findings, a.strangersLeftAlone()...)
 }
 
@@ -80,7 +89,7 @@ func (a *analysis) judge(g *grant, u upheaval) (loss, bool) {
 			return l, true
 		}
 	}
-	waits, sure := a.graph.waitsFor(a.graph.node(g.Address), a.graph.node(u.heir.Address))
+	waits, sure := a.graph.DependsOn(a.graph.Node(g.Address), a.graph.Node(u.heir.Address))
 	if waits || !sure || g.Reason == "replace_by_triggers" && a.Head.Block(g.Address) == nil || !g.after().keeps(g.before()) {
 		return l, false
 	}

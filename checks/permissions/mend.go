@@ -1,12 +1,16 @@
 package permissions
 
 import (
+	"errors"
 	"slices"
 
-	"steadyplan/checks/edit"
+	"github.com/hashicorp/hcl/v2"
+
 	"steadyplan/checks/finding"
+	"steadyplan/checks/graph"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
+	"steadyplan/checks/verify"
 )
 
 // mender finds the edits that bring lost grants back within the one apply.
@@ -16,14 +20,14 @@ type mender struct {
 	causes    map[*plan.Change][]*plan.Change
 	proposals []*proposal
 	// shifting holds the blocks that the fix of an index shift rewrites.
-	shifting map[node]bool
+	shifting map[graph.Node]bool
 	// claimed holds the new names and settings that proposals bring in, with their text.
 	claimed map[string]string
-	trials  int
 }
 
 // proposal is the fix of one finding, before it is laid out together with the others.
 type proposal struct {
+	repair
 	finding *finding.Finding
 	title   string
 	advice  finding.Text
@@ -33,6 +37,10 @@ type proposal struct {
 	block   *source.Block
 	// present is set when the source has the fix already, though the plan does not.
 	present bool
+	// particular is set when the fix holds only for the uses of the module that have a plan here.
+	particular bool
+	// rewritten is the attribute that is to get another value, or the block that holds it.
+	rewritten hcl.Range
 }
 
 // repair is the losses of one grant block with the objects of one other block.
@@ -49,8 +57,9 @@ func (r repair) isMendable() bool {
 		!slices.ContainsFunc(r.losses, func(l loss) bool { return l.doubtful || !l.heir.After.Attr("id").IsUnknown() })
 }
 
-func newMender(a *analysis, losses []loss) *mender {
-	m := &mender{analysis: a, causes: map[*plan.Change][]*plan.Change{}, shifting: map[node]bool{}, claimed: map[string]string{}}
+func newMender(a *analysis) *mender {
+	losses := a.losses()
+	m := &mender{analysis: a, causes: map[*plan.Change][]*plan.Change{}, shifting: map[graph.Node]bool{}, claimed: map[string]string{}}
 	for _, l := range losses {
 		if !l.doubtful {
 			m.causes[l.grant.Change] = append(m.causes[l.grant.Change], l.old)
@@ -58,27 +67,38 @@ func newMender(a *analysis, losses []loss) *mender {
 	}
 	for _, pair := range a.Matches.Pairs {
 		if pair.Shifted && len(losses) > 0 {
-			m.shifting[a.graph.node(pair.Old.Address)] = true
+			m.shifting[a.graph.Node(pair.Old.Address)] = true
 		}
 	}
 	return m
 }
 
+// mend returns the findings of some groups of losses, with their advice and fixes.
+func (m *mender) mend(findings []finding.Finding, groups [][]loss) []finding.Finding {
+	findings = slices.Clone(findings)
+	for i, group := range groups {
+		m.advise(&findings[i], group)
+	}
+	m.finish()
+	return findings
+}
+
 // advise says what to do about some losses. Their fix, if there is one, is set by finish.
 func (m *mender) advise(f *finding.Finding, losses []loss) {
 	first := losses[0]
-	grant, object := m.graph.node(first.grant.Address), m.graph.node(first.heir.Address)
-	r := repair{losses: losses, first: first, grant: grant.block(), object: object.block()}
+	grant, object := m.graph.Node(first.grant.Address), m.graph.Node(first.heir.Address)
+	r := repair{losses: losses, first: first, grant: grant.Block(), object: object.Block()}
 	inline := first.grant.row.Inline != ""
-	circular, _ := m.graph.waitsFor(object, grant)
+	unreplaceable := verify.Replace(m.Run, first.grant.Change)
+	circular, _ := m.graph.DependsOn(object, grant)
 	switch {
 	case f.SavedBy != nil:
 		f.Advice = finding.Textf("Keep the object with a %s block, and its grants stay too.", finding.Code("moved"))
 		return
-	case !inline && isSet(r.grant, "prevent_destroy"):
+	case !inline && errors.Is(unreplaceable, verify.ErrProtected):
 		f.Advice = finding.Textf("The grant has %s, so apply again straight afterwards.", finding.Code("prevent_destroy"))
 		return
-	case !inline && m.graph.createsFirst(grant):
+	case !inline && unreplaceable != nil:
 		f.Advice = finding.Textf("Apply again straight afterwards. Do not replace the grant: under %s its delete would run last.",
 			finding.Code("create_before_destroy"))
 		return
@@ -97,11 +117,11 @@ func (m *mender) advise(f *finding.Finding, losses []loss) {
 			f.Advice = finding.Textf("The source already re-creates the grant, but the plan does not. Plan again.")
 			return
 		}
-		p.finding, m.proposals = f, append(m.proposals, p)
-		m.graph.link(grant, object)
+		p.finding, p.repair, m.proposals = f, r, append(m.proposals, p)
+		m.graph.Assume(grant, object)
 		return
 	}
-	m.adviseByHand(f, r, grant, object)
+	m.adviseByHand(f, r)
 }
 
 func (m *mender) propose(r repair) *proposal {
@@ -124,7 +144,9 @@ func (m *mender) propose(r repair) *proposal {
 		return p
 	}
 	if byTrigger {
-		return trigger(r, reference+".id")
+		p := trigger(r, reference+".id")
+		p.particular = true
+		return p
 	}
 	return m.pullLever(r)
 }
@@ -137,13 +159,13 @@ func isVital(l loss) bool {
 	})
 }
 
-func (m *mender) adviseByHand(f *finding.Finding, r repair, grant, object node) {
+func (m *mender) adviseByHand(f *finding.Finding, r repair) {
 	if r.first.grant.row.Inline != "" {
 		f.Advice = finding.Textf("Put the principal's %s into the statement's %s, so that the policy is really written again.",
 			finding.Code("unique_id"), finding.Code("Sid"))
 		return
 	}
-	if waits, sure := m.graph.waitsFor(grant, object); sure && !waits {
+	if waits, sure := m.graph.DependsOn(m.graph.Node(r.first.grant.Address), m.graph.Node(r.first.heir.Address)); sure && !waits {
 		f.Advice = finding.Textf("Make the grant refer to the object's %s, or apply again straight afterwards.", finding.Code("id"))
 		return
 	}
@@ -151,7 +173,7 @@ func (m *mender) adviseByHand(f *finding.Finding, r repair, grant, object node) 
 		f.Flags = append(f.Flags, replaceFlag(address))
 	}
 	f.Advice = finding.Textf("Re-create the grant in the same apply: plan with its %s flag.", finding.Code("-replace"))
-	if m.Head != nil && r.grant == nil {
+	if m.Head != nil && (r.grant == nil || r.grant.File.ReadOnly) {
 		f.Advice = finding.Sentences(finding.Textf("The grant is in a module that this repository cannot edit."), f.Advice)
 	}
 }
@@ -167,58 +189,4 @@ func (m *mender) claim(texts map[string]string) bool {
 		m.claimed[what] = text
 	}
 	return true
-}
-
-// finish sets the findings' fixes. Proposals that edit one block become one fix, so that the block is laid out once.
-func (m *mender) finish() {
-	leader := map[*proposal]*proposal{}
-	var find func(*proposal) *proposal
-	find = func(p *proposal) *proposal {
-		if leader[p] == nil {
-			return p
-		}
-		leader[p] = find(leader[p])
-		return leader[p]
-	}
-	editor := map[*source.Block]*proposal{}
-	for _, p := range m.proposals {
-		blocks := []*source.Block{p.block}
-		for _, edit := range p.edits {
-			blocks = append(blocks, m.blockAround(edit.File, edit.Start))
-		}
-		for _, block := range blocks {
-			if earlier := editor[block]; earlier != nil && find(earlier) != find(p) {
-				leader[find(p)] = find(earlier)
-			} else if block != nil {
-				editor[block] = p
-			}
-		}
-	}
-	for _, group := range grouped(m.proposals, find) {
-		fix := m.join(group)
-		for _, p := range group {
-			p.finding.Fix = fix
-		}
-	}
-}
-
-func (m *mender) join(proposals []*proposal) *finding.Fix {
-	joined := &finding.Fix{Title: proposals[0].title}
-	for _, p := range proposals {
-		joined.Edits = append(joined.Edits, p.edits...)
-		if p.title != joined.Title {
-			joined.Title = "Re-create the grants in the same apply"
-		}
-	}
-	for _, onBlock := range grouped(proposals, func(p *proposal) *source.Block { return p.block }) {
-		if block := onBlock[0].block; block != nil {
-			joined.Edits = append(joined.Edits, addTriggers(block, distinct(onBlock, func(p *proposal) string { return p.trigger }))...)
-		}
-	}
-	edits, err := edit.Merge(joined)
-	if err != nil {
-		return nil
-	}
-	joined.Edits = m.laidOut(edits)
-	return joined
 }

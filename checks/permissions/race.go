@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"steadyplan/checks/finding"
+	"steadyplan/checks/graph"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
 )
@@ -17,7 +18,7 @@ type incident struct {
 
 func (a *analysis) incidents(wanted outcome) []incident {
 	type cause struct {
-		by                      node
+		by                      graph.Node
 		doubtful, saved, itself bool
 	}
 	removals := slices.DeleteFunc(slices.Clone(a.removals()), func(r removal) bool { return r.outcome != wanted })
@@ -27,7 +28,7 @@ func (a *analysis) incidents(wanted outcome) []incident {
 			// The moves of a renamed module are one cause, whatever their blocks.
 			return cause{saved: true, doubtful: r.doubtful}
 		}
-		return cause{by: a.graph.node(r.by.Address), doubtful: r.doubtful, itself: r.rewriter == r.by}
+		return cause{by: a.graph.Node(r.by.Address), doubtful: r.doubtful, itself: r.rewriter == r.by}
 	}) {
 		in := incident{removals: group}
 		for _, r := range group {
@@ -73,7 +74,7 @@ func (a *analysis) races() []finding.Finding {
 		case first.rewriter == first.by:
 			a.explainCreateFirst(&f, in)
 		default:
-			a.forget(&f, in)
+			f.Mend = func(f *finding.Finding) { a.forget(f, in) }
 		}
 		findings = append(findings, f)
 	}
@@ -89,7 +90,7 @@ func (a *analysis) explainCreateFirst(f *finding.Finding, in incident) {
 		return
 	}
 	for scope := a.Head.Scope(address.Module); scope != nil && scope.Call != nil; scope = scope.Parent {
-		if waiting := scope.Call.Arguments["depends_on"]; waiting != nil {
+		if waiting := scope.Call.Arguments["depends_on"]; waiting != nil && !scope.Call.File.ReadOnly {
 			f.Causes = append(f.Causes, rule.At(waiting.SrcRange))
 			f.Advice = finding.Textf("The %s of %s holds back its data sources, which makes the grant unknown. Pass a value instead.",
 				finding.Code("depends_on"), finding.Code("module."+scope.Call.Name()))

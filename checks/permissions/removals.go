@@ -111,8 +111,8 @@ func (a *analysis) racesWith(old *state) []removal {
 				continue
 			}
 			// A block that is gone no longer says which account or server it was for.
-			elsewhere := a.graph.providerOf(g.Address) == "" && g.row.Spelling != provider.GooglePath &&
-				a.graph.hasAliases(g.Provider) && a.Matches.MovedTo(g.Change) != other.grant.Change
+			elsewhere := a.providerOf(g.Address) == "" && g.row.Spelling != provider.GooglePath &&
+				a.hasAliases(g.Provider) && a.Matches.MovedTo(g.Change) != other.grant.Change
 			removals = append(removals, removal{
 				outcome: raced, by: g, holding: other, rewriter: other.grant, doubtful: other.presumed || other.vague() || elsewhere,
 			})
@@ -125,6 +125,6 @@ func (a *analysis) racesWith(old *state) []removal {
 func (s *state) vague() bool {
 	g := s.grant
 	return slices.ContainsFunc(g.row.Within, func(path string) bool {
-		return s.read.one(path).unknown && g.analysis.graph.sets(g.Address, attributesIn(path)[0])
+		return s.read.one(path).unknown && g.analysis.sets(g.Address, attributesIn(path)[0])
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
+	"steadyplan/checks/graph"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
 )
@@ -92,7 +93,7 @@ func whoLoses(rows []finding.Access, modal, when string) finding.Text {
 // locate points at a grant's block. For one in a downloaded module, it points at the line that chooses the module.
 func (a *analysis) locate(address addrs.Address) finding.Location {
 	if call := a.Head.Nearest(address); call != nil && call.Syntax.Type == "module" {
-		if _, local := call.LocalSource(); !local {
+		if a.Head.Scope(address.Module[:max(0, slices.Index(a.Head.Blocks(addrs.PathOf(address)), call))]).Downloads(call) {
 			if line := cmp.Or(call.Arguments["version"], call.Arguments["source"]); line != nil {
 				return rule.At(line.SrcRange)
 			}
@@ -104,7 +105,7 @@ func (a *analysis) locate(address addrs.Address) finding.Location {
 // locations points at the changes' blocks, each once.
 func (a *analysis) locations(changes ...*plan.Change) []finding.Location {
 	var found []finding.Location
-	for _, group := range grouped(changes, func(change *plan.Change) node { return a.graph.node(change.Address) }) {
+	for _, group := range grouped(changes, func(change *plan.Change) graph.Node { return a.graph.Node(change.Address) }) {
 		if at := a.locate(group[0].Address); at.File != "" && !slices.Contains(found, at) {
 			found = append(found, at)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"steadyplan/checks/finding"
+	"steadyplan/checks/graph"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
 )
@@ -33,7 +34,7 @@ func (a *analysis) orphans() []finding.Finding {
 		}
 	}
 	var findings []finding.Finding
-	for _, group := range grouped(losses, func(l loss) node { return a.graph.node(l.grant.Address) }) {
+	for _, group := range grouped(losses, func(l loss) graph.Node { return a.graph.Node(l.grant.Address) }) {
 		var grants, objects []*plan.Change
 		var holdings []holding
 		for _, l := range group {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/provider"
 	"steadyplan/checks/source"
@@ -46,7 +47,7 @@ func (m *mender) route(r repair, argument *hclsyntax.Attribute, carrier provider
 		// Older versions make try unknown as soon as any value in the map is.
 		text = fmt.Sprintf("contains(keys(%s), %s) ? %s : (%s)", way.value, key, found, written)
 	}
-	way.edits = append(way.edits, replacement(argument.Expr.Range(), text))
+	way.edits = append(way.edits, edit.Replace(argument.Expr.Range(), text))
 	return way
 }
 
@@ -65,7 +66,7 @@ func (m *mender) lead(r repair, name, purpose string, entryOf func(object string
 			downwards, to = append(downwards, to), to.Parent
 			continue
 		}
-		circular, _ := m.graph.waitsFor(node{m.graph.module(from.Path), moduleEnd}, m.graph.node(r.first.grant.Address))
+		circular, _ := m.graph.DependsOn(m.graph.Module(from.Path).End(), m.graph.Node(r.first.grant.Address))
 		if circular && from.Call.Repetition() != nil || !way.leave(from) {
 			return nil
 		}
@@ -87,7 +88,7 @@ const namesPurpose = "Names, each with the same name taken from its object's id.
 
 // leave hands the map to a module's caller, in an output.
 func (w *route) leave(scope *source.Scope) bool {
-	text := fmt.Sprintf("\noutput %q {\n  description = %q\n  value = %s\n}\n", w.name, w.purpose, w.value)
+	text := fmt.Sprintf("output %q {\n  description = %q\n  value = %s\n}\n", w.name, w.purpose, w.value)
 	w.value = fmt.Sprintf("module.%s.%s", scope.Call.Name(), w.name)
 	if scope.Call.Repetition() != nil {
 		w.value, w.merged = fmt.Sprintf("merge([for m in module.%s : m.%s]...)", scope.Call.Name(), w.name), true
@@ -102,18 +103,18 @@ func (w *route) enter(scope *source.Scope) bool {
 		return false
 	}
 	w.claims[call.Range.String()+w.name] = w.value
-	w.edits = append(w.edits, insertInto(call.File, call.Syntax, fmt.Sprintf("\n  %s = %s\n", w.name, w.value))...)
+	w.edits = append(w.edits, edit.Into(call.File, call.Syntax, fmt.Sprintf("\n  %s = %s\n", w.name, w.value))...)
 	w.value = "var." + w.name
 	return w.declare(scope.Module, "variable",
-		fmt.Sprintf("\nvariable %q {\n  description = %q\n  type = map(string)\n  default = {}\n}\n", w.name, w.purpose))
+		fmt.Sprintf("variable %q {\n  description = %q\n  type = map(string)\n  default = {}\n}\n", w.name, w.purpose))
 }
 
 // keep holds the map in a local of the grant's own module.
 func (w *route) keep(grant *source.Block) bool {
 	name := grant.Syntax.Labels[1] + "_" + w.name
-	text := fmt.Sprintf("\nlocals {\n  # An id is unknown while its object is replaced, which re-creates the grant too.\n  %s = %s\n}\n", name, w.value)
+	text := fmt.Sprintf("locals {\n  # An id is unknown while its object is replaced, which re-creates the grant too.\n  %s = %s\n}\n", name, w.value)
 	w.claims[grant.Module.Dir+" local "+name] = w.value
-	w.edits, w.value = append(w.edits, appendTo(grant.File, text)), "local."+name
+	w.edits, w.value = append(w.edits, edit.Append(grant.File, text)), "local."+name
 	return grant.Module.Locals[name] == nil
 }
 
@@ -122,7 +123,7 @@ func (w *route) declare(module *source.Module, kind, text string) bool {
 	w.claims[module.Dir+" "+kind+" "+w.name] = text
 	for _, block := range slices.Backward(append(module.Blocks("resource", "module"), module.Blocks(kind)...)) {
 		if block.Editable() {
-			w.edits = append(w.edits, appendTo(block.File, text))
+			w.edits = append(w.edits, edit.Append(block.File, text))
 			return true
 		}
 	}

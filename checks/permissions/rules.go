@@ -20,6 +20,6 @@ var Rules = []*rule.Rule{
 	{ID: "grant-revoked", Severity: finding.Notice, Run: analysed((*analysis).revocations)},
 }
 
-func analysed(find func(*analysis) []finding.Finding) func(*rule.Input) []finding.Finding {
-	return func(in *rule.Input) []finding.Finding { return find(rule.Shared(in, analyse)) }
+func analysed(find func(*analysis) []finding.Finding) func(*rule.Run) []finding.Finding {
+	return func(in *rule.Run) []finding.Finding { return find(rule.Shared(in, analyse)) }
 }

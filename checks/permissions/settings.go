@@ -5,58 +5,35 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	tfjson "github.com/hashicorp/terraform-json"
 
 	"steadyplan/checks/addrs"
 	"steadyplan/checks/source"
 )
 
-// block returns a resource's block, or nil if its source is not in the repository.
-func (n node) block() *source.Block {
-	if n.module.scope == nil {
-		return nil
-	}
-	return n.module.scope.Module.Resources[n.name]
-}
-
-func (n node) config() *tfjson.ConfigResource { return n.module.configured()[n.name] }
-
 // sets reports whether a resource's configuration has an argument or nested block of the name.
-func (g *graph) sets(address addrs.Address, name string) bool {
-	n := g.node(address)
-	if block := n.block(); block != nil {
+func (a *analysis) sets(address addrs.Address, name string) bool {
+	n := a.graph.Node(address)
+	if block := n.Block(); block != nil {
 		return len(expressionsOf(block, name)) > 0
 	}
-	return n.config() != nil && n.config().Expressions[name] != nil
-}
-
-// ignores reports whether ignore_changes covers a top-level attribute.
-func (g *graph) ignores(address addrs.Address, name string) bool {
-	setting := lifecycleSetting(g.node(address).block(), "ignore_changes")
-	if setting == nil {
-		return false
-	}
-	return slices.ContainsFunc(setting.Expr.Variables(), func(ignored hcl.Traversal) bool {
-		return ignored.RootName() == name || ignored.RootName() == "all"
-	})
+	return n.Config() != nil && n.Config().Expressions[name] != nil
 }
 
 // providerOf names the provider configuration of a resource, or is empty when its block is gone.
-func (g *graph) providerOf(address addrs.Address) string {
-	if config := g.node(address).config(); config != nil {
+func (a *analysis) providerOf(address addrs.Address) string {
+	if config := a.graph.Node(address).Config(); config != nil {
 		return config.ProviderConfigKey
 	}
 	return ""
 }
 
 // providerSetting returns what an attribute that the resource leaves out takes from its provider, such as the project.
-func (g *graph) providerSetting(address addrs.Address, name string) (string, bool) {
-	if g.plan.Config == nil || g.sets(address, name) {
+func (a *analysis) providerSetting(address addrs.Address, name string) (string, bool) {
+	if a.Plan.Config == nil || a.sets(address, name) {
 		return "", false
 	}
-	config := g.plan.Config.ProviderConfigs[g.providerOf(address)]
+	config := a.Plan.Config.ProviderConfigs[a.providerOf(address)]
 	if config == nil || config.Expressions[name] == nil || config.Expressions[name].ExpressionData == nil {
 		return "", false
 	}
@@ -65,54 +42,16 @@ func (g *graph) providerSetting(address addrs.Address, name string) (string, boo
 }
 
 // hasAliases reports whether the plan configures a provider more than once.
-func (g *graph) hasAliases(provider string) bool {
-	if g.plan.Config == nil {
+func (a *analysis) hasAliases(provider string) bool {
+	if a.Plan.Config == nil {
 		return false
 	}
-	for _, config := range g.plan.Config.ProviderConfigs {
+	for _, config := range a.Plan.Config.ProviderConfigs {
 		if config != nil && config.Name == provider && config.Alias != "" {
 			return true
 		}
 	}
 	return false
-}
-
-// createsFirst reports whether a resource has create_before_destroy, of its own or from something that waits for it.
-func (g *graph) createsFirst(n node) bool {
-	return slices.ContainsFunc(g.early(), func(early node) bool {
-		waits, _ := g.waitsFor(early, n)
-		return waits || early == n
-	})
-}
-
-func (g *graph) findEarly() []node {
-	var early []node
-	for queue := []node{{g.root, moduleEnd}}; len(queue) > 0; queue = queue[1:] {
-		if queue[0].name == moduleEnd {
-			queue = append(queue, queue[0].module.members()...)
-		} else if isSet(queue[0].block(), "create_before_destroy") {
-			early = append(early, queue[0])
-		}
-	}
-	return early
-}
-
-func lifecycleSetting(block *source.Block, name string) *hclsyntax.Attribute {
-	if block == nil {
-		return nil
-	}
-	for _, lifecycle := range block.Nested("lifecycle") {
-		if setting := lifecycle.Body.Attributes[name]; setting != nil {
-			return setting
-		}
-	}
-	return nil
-}
-
-// isSet reports whether a lifecycle flag is anything but false.
-func isSet(block *source.Block, flag string) bool {
-	setting := lifecycleSetting(block, flag)
-	return setting != nil && (source.IsTrue(setting.Expr) || !source.Literal(setting.Expr).IsKnown())
 }
 
 // expressionsOf returns an argument's expression, or all those in the nested blocks of that name, dynamic ones too.

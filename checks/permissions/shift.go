@@ -6,23 +6,26 @@ import (
 	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/source"
+	"steadyplan/checks/verify"
 )
 
 // adviseAfterShift deals with losses in blocks that the fix of an index shift rewrites. Where that fix gives the grant
 // and its object the same keys, this one is that fix and a trigger.
 func (m *mender) adviseAfterShift(f *finding.Finding, r repair) {
 	f.Advice = finding.Textf("Mend the %s first, which changes these addresses, and plan again for this fix.", finding.Code("index-shift"))
-	if !r.isMendable() || r.grant.Module != r.object.Module || !m.Plan.AtLeast(1, 2) || len(m.HeadRepo.Units()) > 1 {
+	if !r.isMendable() || r.grant.Module != r.object.Module || !m.Plan.AtLeast(1, 2) {
 		return
 	}
 	text := r.object.Name() + "[each.key].id"
-	for _, shift := range m.Earlier {
+	for _, shift := range m.Findings {
 		if shift.Rule != "index-shift" || shift.Fix == nil || !m.countedAlike(r) || !m.keyedAlike(r, shift.Fix) {
 			continue
 		}
-		edits, err := edit.Merge(shift.Fix, &finding.Fix{Edits: addTriggers(r.grant, []string{text})})
+		fix, err := verify.Join(m.Review, "Convert to for_each, and re-create the grant along with "+r.object.Name(),
+			[]*finding.Fix{shift.Fix}, &verify.Proposal{Edits: addTriggers(r.grant, []string{text}), Expect: m.expect(r)})
 		if err == nil && m.claim(map[string]string{r.grant.Range.String(): text}) {
-			f.Fix = &finding.Fix{Title: "Convert to for_each, and re-create the grant along with " + r.object.Name(), Edits: edits}
+			f.Fix = fix
 			f.Advice = finding.Textf("With the %s mended, add %s to the grant.",
 				finding.Code("index-shift"), finding.Code("replace_triggered_by = ["+text+"]"))
 		}
@@ -39,10 +42,10 @@ func (m *mender) countedAlike(r repair) bool {
 
 // keyedAlike reports whether, after a fix, the grant's block reads the object that has its own key.
 func (m *mender) keyedAlike(r repair, fix *finding.Fix) bool {
-	trial := m.try(r, fix.Edits)
-	if trial == nil {
+	draft, err := edit.New(m.HeadRepo).With(fix.Edits)
+	if err != nil {
 		return false
 	}
-	grant := trial.planned.Block(r.first.grant.Address)
+	grant := m.Head.With(draft.Repo, source.Options{}).Block(r.first.grant.Address)
 	return grant != nil && alwaysReads(grant, r.object.Name()+"[each.key]")
 }

@@ -7,7 +7,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
+	"steadyplan/checks/graph"
 	"steadyplan/checks/provider"
 	"steadyplan/checks/source"
 )
@@ -45,12 +47,12 @@ func (m *mender) nameInSid(r repair) *proposal {
 			continue
 		}
 		id := reference + ".unique_id"
-		edit, ok := s.naming(id)
+		naming, ok := s.naming(id)
 		if !ok || !m.claim(map[string]string{s.whole.String(): id}) {
 			return nil
 		}
 		return &proposal{
-			title: "Write the policy again when " + r.object.Name() + " is re-created", edits: []finding.Edit{edit},
+			title: "Write the policy again when " + r.object.Name() + " is re-created", edits: []finding.Edit{naming}, rewritten: s.whole,
 			present: strings.Contains(s.file.Text(s.whole), id),
 			advice:  finding.Textf("Put %s into the statement's %s, so that the policy really changes.", finding.Code(id), finding.Code("Sid")),
 		}
@@ -63,12 +65,12 @@ func (s statement) naming(id string) (finding.Edit, bool) {
 		at, setting := s.first.Start.Byte, s.sidName+` = "Trusts${`+id+`}"`
 		if s.first.Start.Line > s.whole.Start.Line {
 			start := s.file.LineStart(at)
-			return insertion(s.file, start, string(s.file.Bytes[start:at])+setting+"\n"), strings.TrimSpace(string(s.file.Bytes[start:at])) == ""
+			return edit.Insert(s.file, start, string(s.file.Bytes[start:at])+setting+"\n"), strings.TrimSpace(string(s.file.Bytes[start:at])) == ""
 		}
-		return insertion(s.file, at, setting+", "), s.sidName == "Sid"
+		return edit.Insert(s.file, at, setting+", "), s.sidName == "Sid"
 	}
 	_, isText := s.sid.(*hclsyntax.TemplateExpr)
-	return insertion(s.file, s.sid.Range().End.Byte-1, "${"+id+"}"), isText && strings.HasSuffix(s.file.Text(s.sid.Range()), `"`)
+	return edit.Insert(s.file, s.sid.Range().End.Byte-1, "${"+id+"}"), isText && strings.HasSuffix(s.file.Text(s.sid.Range()), `"`)
 }
 
 // statementsBehind finds the statements in the locals and policy builders of one module that an expression uses.
@@ -82,7 +84,7 @@ func (m *mender) statementsBehind(r repair, scope *source.Scope, expr hclsyntax.
 		if step.Kind == source.LocalStep {
 			name = "local." + name
 		}
-		circular, _ := m.graph.waitsFor(m.graph.node(r.first.heir.Address), node{m.graph.module(scope.Path), name})
+		circular, _ := m.graph.DependsOn(m.graph.Node(r.first.heir.Address), graph.Node{Module: m.graph.Module(scope.Path), Name: name})
 		switch block := m.blockAround(step.Range.Filename, step.Range.Start.Byte+1); {
 		case circular || block == nil || !block.Editable():
 		case step.Kind == source.LocalStep:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"steadyplan/checks/finding"
+	"steadyplan/checks/graph"
 	"steadyplan/checks/plan"
 )
 
@@ -27,7 +28,7 @@ func (a *analysis) strangersLeftAlone() []finding.Finding {
 		}
 	}
 	var findings []finding.Finding
-	for _, group := range grouped(pairs, func(p pair) node { return a.graph.node(p.stranger.Address) }) {
+	for _, group := range grouped(pairs, func(p pair) graph.Node { return a.graph.Node(p.stranger.Address) }) {
 		var strangers, objects []*plan.Change
 		for _, p := range group {
 			strangers, objects = append(strangers, p.stranger), append(objects, p.object)

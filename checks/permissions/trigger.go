@@ -1,6 +1,7 @@
 package permissions
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"steadyplan/checks/addrs"
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
@@ -72,17 +74,13 @@ func (m *mender) isOnlyUse(r repair) bool {
 	if count := r.object.Argument("count"); count != nil && isGuarded(count) {
 		return false
 	}
-	for _, peer := range m.Peers {
-		if peer.Plan.Root == m.Plan.Root {
-			return false
-		}
-	}
 	for scope := m.Head.Scope(r.first.grant.Address.Module); scope.Parent != nil; scope = scope.Parent {
 		if len(m.HeadRepo.Callers(scope.Module.Dir)) > 1 {
 			return false
 		}
 	}
-	return true
+	dir := path.Dir(r.grant.File.Path)
+	return len(m.Users(dir)) == 1 && len(m.Unplanned(dir)) == 0
 }
 
 // alwaysReads reports whether the block would already fail if the instance did not exist.
@@ -118,7 +116,7 @@ func squeezed(file *source.File, expr hclsyntax.Expression) string {
 }
 
 func triggersOf(block *source.Block) *hclsyntax.TupleConsExpr {
-	if setting := lifecycleSetting(block, "replace_triggered_by"); setting != nil {
+	if setting := block.Lifecycle("replace_triggered_by"); setting != nil {
 		list, _ := setting.Expr.(*hclsyntax.TupleConsExpr)
 		return list
 	}
@@ -138,14 +136,14 @@ func addTriggers(block *source.Block, triggers []string) []finding.Edit {
 	setting := "    replace_triggered_by = [" + strings.Join(triggers, ", ") + "]\n"
 	switch lifecycles := block.Nested("lifecycle"); {
 	case list != nil && len(list.Exprs) > 0 && list.Exprs[0].Range().Start.Line > list.OpenRange.Start.Line:
-		return []finding.Edit{insertion(file, file.NextLine(list.OpenRange.Start.Byte), "      "+strings.Join(triggers, ",\n      ")+",\n")}
+		return []finding.Edit{edit.Insert(file, file.NextLine(list.OpenRange.Start.Byte), "      "+strings.Join(triggers, ",\n      ")+",\n")}
 	case list != nil && len(list.Exprs) > 0:
-		return []finding.Edit{insertion(file, list.Exprs[len(list.Exprs)-1].Range().End.Byte, ", "+strings.Join(triggers, ", "))}
+		return []finding.Edit{edit.Insert(file, list.Exprs[len(list.Exprs)-1].Range().End.Byte, ", "+strings.Join(triggers, ", "))}
 	case list != nil:
-		return []finding.Edit{insertion(file, list.OpenRange.End.Byte, strings.Join(triggers, ", "))}
+		return []finding.Edit{edit.Insert(file, list.OpenRange.End.Byte, strings.Join(triggers, ", "))}
 	case len(lifecycles) > 0:
-		return insertInto(file, lifecycles[0], setting)
+		return edit.Into(file, lifecycles[0], setting)
 	default:
-		return insertInto(file, block.Syntax, "\n  lifecycle {\n"+setting+"  }\n")
+		return edit.Into(file, block.Syntax, "\n  lifecycle {\n"+setting+"  }\n")
 	}
 }

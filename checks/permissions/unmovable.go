@@ -10,7 +10,7 @@ import (
 
 // Unmovable returns the pairs of grants that are right to be destroyed and created again, because their target or
 // principal is too. A move would leave such a grant alone, and so lose it.
-func Unmovable(in *rule.Input) []match.Pair {
+func Unmovable(in *rule.Run) []match.Pair {
 	if len(in.Matches.Pairs) == 0 {
 		return nil
 	}
@@ -25,7 +25,7 @@ func Unmovable(in *rule.Input) []match.Pair {
 			if u.heir == nil || u.doubtful || u.tie.Fate != provider.GrantLost || a.isSaved(u.old) || len(u.entries) < len(g.before().entries) {
 				return false
 			}
-			waits, _ := a.graph.waitsFor(a.graph.node(heir.Address), a.graph.node(u.heir.Address))
+			waits, _ := a.graph.DependsOn(a.graph.Node(heir.Address), a.graph.Node(u.heir.Address))
 			return waits
 		}) {
 			pairs = append(pairs, match.Pair{Old: g.Change, New: heir})

@@ -133,3 +133,11 @@ func (p *Plan) AtLeast(major, minor int) bool {
 	}
 	return gotMajor > major || gotMajor == major && gotMinor >= minor
 }
+
+// Stays reports whether the configuration declares the change's address.
+func (c *Change) Stays() bool { return c.Deposed == "" && !c.Actions.Delete() && !c.Actions.Forget() }
+
+// InState reports whether the state has a current object for the change.
+func (c *Change) InState() bool {
+	return !c.Address.Data && c.Deposed == "" && !c.Importing && !c.Actions.Create()
+}

@@ -2,7 +2,6 @@ package refactor
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"steadyplan/checks/addrs"
@@ -30,13 +29,11 @@ var strategies = []strategy{
 	{broad: true, inward: true}, {broad: true}, {}, {broad: true, inward: true, sweeping: true}, {sweeping: true},
 }
 
-var errCrossesPackages = errors.New("moves in a downloaded module need Terraform 1.3")
-
 // Solve returns the changes to moved blocks after which every object is where it belongs.
 func Solve(problem Problem) ([]Change, error) {
 	var first error
 	for _, way := range strategies {
-		s := &solver{Problem: problem, strategy: way, dropped: map[identity]*revision{}, added: map[identity]*revision{}}
+		s := &solver{Problem: problem, strategy: way, dropped: map[identity]*revision{}, added: map[identity]*revision{}, addedIn: map[string][]statement{}}
 		err := s.solve()
 		if err == nil {
 			return s.changes(), nil
@@ -57,6 +54,7 @@ type solver struct {
 	strategy
 	dropped, added       map[identity]*revision
 	droppings, additions []*revision
+	addedIn              map[string][]statement
 	older                map[string]map[identity]bool
 }
 
@@ -80,16 +78,18 @@ func (s *solver) solve() error {
 	return nil
 }
 
-func (s *solver) kept(module *source.Module) []statement {
-	return slices.DeleteFunc(statementsOf(module), func(each statement) bool { return s.dropped[each.identity()] != nil })
+func (s *solver) kept(scope *source.Scope) []statement {
+	return slices.DeleteFunc(written(scope), func(each statement) bool { return s.dropped[each.identity()] != nil })
 }
 
-func (s *solver) revised(module *source.Module) []statement {
-	statements := s.kept(module)
-	for _, addition := range s.additions {
-		if addition.module.Dir == module.Dir {
-			statements = append(statements, addition.statement)
-		}
+func (s *solver) revised(scope *source.Scope) []statement {
+	statements := s.kept(scope)
+	dirs := []string{scope.Module.Dir}
+	if scope.Parent == nil && scope.Root.Home != scope.Module.Dir {
+		dirs = append(dirs, scope.Root.Home)
+	}
+	for _, dir := range dirs {
+		statements = append(statements, s.addedIn[dir]...)
 	}
 	return statements
 }
@@ -97,7 +97,7 @@ func (s *solver) revised(module *source.Module) []statement {
 // dropWrong gives up the blocks that Terraform skips for a misplaced object, and new ones that end at a wrong address.
 // An older block may have been applied elsewhere, so the object moves on from its target instead.
 func (s *solver) dropWrong(state *State) {
-	result := execute(movesIn(state.Root, statementsOf), state.Objects)
+	result := execute(movesIn(state.Root, written), state.Objects)
 	for i, j := range result.results {
 		object := &state.Objects[i]
 		if state.arrives(*object, j.at, result) {
@@ -134,10 +134,13 @@ func (s *solver) addMissing(state *State) error {
 		}
 	}
 	for _, l := range state.proposeMoves(at, s.broad) {
-		if !state.Root.Plan.AtLeast(1, 3) && (entersDownload(state.Root, l.from) || entersDownload(state.Root, l.to)) {
-			return errCrossesPackages
+		if err := mayMove(state.Root, l.from, l.to); err != nil {
+			return err
 		}
 		proposal := s.place(state.Root, l)
+		if s.added[proposal.identity()] == nil {
+			s.addedIn[proposal.dir] = append(s.addedIn[proposal.dir], proposal)
+		}
 		addition := note(s.added, &s.additions, proposal)
 		for _, i := range l.objects {
 			addition.objects = append(addition.objects, &state.Objects[i])
@@ -160,9 +163,9 @@ func (s *solver) dropAmbiguous(state *State) {
 	}
 }
 
-func (s *solver) drop(written statement, objects ...*Object) {
-	if written.block != nil && written.block.Editable() && (s.isNew(written) || s.Planned(written.module.Dir)) {
-		dropping := note(s.dropped, &s.droppings, written)
+func (s *solver) drop(old statement, objects ...*Object) {
+	if old.block != nil && old.block.Editable() && (s.isNew(old) || s.Planned(old.dir)) {
+		dropping := note(s.dropped, &s.droppings, old)
 		dropping.objects = append(dropping.objects, objects...)
 	}
 }
@@ -177,8 +180,8 @@ func note(known map[identity]*revision, ordered *[]*revision, s statement) *revi
 }
 
 // isNew reports whether no state can have been through the block.
-func (s *solver) isNew(written statement) bool {
-	dir := written.module.Dir
+func (s *solver) isNew(old statement) bool {
+	dir := old.dir
 	if s.Base == nil {
 		return s.Planned(dir)
 	}
@@ -191,14 +194,5 @@ func (s *solver) isNew(written statement) bool {
 			s.older[dir][old.identity()] = true
 		}
 	}
-	return !s.older[dir][written.identity()]
-}
-
-func entersDownload(root *source.Root, at addrs.Path) bool {
-	blocks := root.Blocks(at)
-	if len(blocks) == 0 || len(blocks) == len(at) {
-		return false
-	}
-	_, local := blocks[len(blocks)-1].LocalSource()
-	return !local
+	return !s.older[dir][old.identity()]
 }

@@ -5,15 +5,19 @@ import (
 	"slices"
 
 	"steadyplan/checks/addrs"
+	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
 
 // Object is one resource instance in a state.
 type Object struct {
+	Change *plan.Change
 	// State is its address before any move, and Planned the one that the plan gave it.
 	State, Planned addrs.Path
 	// Want is where it belongs. It is nil for an object that is to be destroyed.
 	Want addrs.Path
+	// Forget is set for one that is to be dropped from the state instead.
+	Forget bool
 }
 
 // State is one plan's objects, and the configuration that they have to fit.
@@ -37,12 +41,12 @@ var (
 )
 
 // Check reports whether the moved blocks in the state's configuration are valid, and take every object where it belongs.
-func Check(s *State) error { return s.check(movesIn(s.Root, statementsOf)) }
+func Check(s *State) error { return s.check(movesIn(s.Root, written)) }
 
 // Replays reports whether the moved blocks in the source do to the state what they did in the plan.
 // It passes over the objects for which concerned is false.
 func Replays(s *State, concerned func(Object) bool) bool {
-	result := execute(movesIn(s.Root, statementsOf), s.Objects)
+	result := execute(movesIn(s.Root, written), s.Objects)
 	for i, object := range s.Objects {
 		if at := result.results[i].at; concerned(object) && !slices.Equal(at, object.Planned) &&
 			!result.implied(at, object.Planned) && !s.movedUnseen(object) {
@@ -52,14 +56,13 @@ func Replays(s *State, concerned func(Object) bool) bool {
 	return true
 }
 
-// movedUnseen reports whether a downloaded module's own blocks may have moved the object.
+// movedUnseen reports whether the blocks of a module whose text is not here may have moved the object.
 func (s *State) movedUnseen(object Object) bool {
-	blocks := s.Root.Blocks(object.Planned)
-	if len(blocks) == 0 || len(blocks) == len(object.Planned) || slices.Equal(object.State, object.Planned) {
+	if slices.Equal(object.State, object.Planned) {
 		return false
 	}
-	_, local := blocks[len(blocks)-1].LocalSource()
-	return !local && len(object.State) > len(blocks) && slices.Equal(object.State[:len(blocks)], object.Planned[:len(blocks)])
+	call := s.Root.Unseen(object.Planned)
+	return call > 0 && len(object.State) > call && slices.Equal(object.State[:call], object.Planned[:call])
 }
 
 func (s *State) index() {
@@ -103,17 +106,7 @@ func (s *State) takesIn(at addrs.Path) bool {
 	}
 	_, indexed := at.Last().Key.Index()
 	blocks := s.Root.Blocks(at)
-	return s.vacant[at.String()] && !indexed && (len(blocks) < len(at) || !Protected(blocks[len(at)-1]))
-}
-
-// Protected reports whether the block has prevent_destroy.
-func Protected(block *source.Block) bool {
-	for _, lifecycle := range block.Nested("lifecycle") {
-		if setting := lifecycle.Body.Attributes["prevent_destroy"]; setting != nil && source.IsTrue(setting.Expr) {
-			return true
-		}
-	}
-	return false
+	return s.vacant[at.String()] && !indexed && (len(blocks) < len(at) || !blocks[len(at)-1].MaySet("prevent_destroy"))
 }
 
 func (s *State) check(moves []*move) error {
@@ -137,7 +130,7 @@ func (s *State) check(moves []*move) error {
 			return errMisplaced
 		}
 	}
-	return nil
+	return s.checkRemoved(result)
 }
 
 func (s *State) arrives(object Object, at addrs.Path, result outcome) bool {

@@ -5,6 +5,7 @@
 package refactor
 
 import (
+	"path"
 	"slices"
 
 	"steadyplan/checks/addrs"
@@ -13,25 +14,31 @@ import (
 
 // statement is a moved block, written or proposed. Its addresses are relative to its module.
 type statement struct {
-	module   *source.Module
+	module *source.Module
+	// dir is the folder of its file: the module's, or that of a Terragrunt unit which plans the module.
+	dir      string
 	from, to addrs.Path
 	// block is nil for a proposal.
 	block *source.Block
+	// anyCaller is set for a proposal whose keys are not the caller's choice.
+	anyCaller bool
 }
 
 // identity is the same for equal statements of one folder, in the head and in the base.
 type identity struct{ dir, from, to string }
 
-func (s statement) identity() identity { return identity{s.module.Dir, s.from.String(), s.to.String()} }
+func (s statement) identity() identity { return identity{s.dir, s.from.String(), s.to.String()} }
 
 // whole reports whether the statement moves every instance of a block, each keeping its key.
 func (s statement) whole() bool { return s.from.Last().Key.IsZero() && s.to.Last().Key.IsZero() }
+
+func written(scope *source.Scope) []statement { return statementsOf(scope.Module) }
 
 func statementsOf(module *source.Module) []statement {
 	var statements []statement
 	for _, block := range module.Blocks("moved") {
 		if from, to := source.ParsePath(block.Argument("from")), source.ParsePath(block.Argument("to")); from != nil && to != nil {
-			statements = append(statements, statement{module: module, from: from, to: to, block: block})
+			statements = append(statements, statement{module: module, dir: path.Dir(block.File.Path), from: from, to: to, block: block})
 		}
 	}
 	return statements
@@ -45,21 +52,15 @@ type move struct {
 	rank int
 }
 
-// movesIn returns the moves of a root and of the local modules below it.
-func movesIn(root *source.Root, statements func(*source.Module) []statement) []*move {
+// movesIn returns the moves of a root and of the modules below it, downloaded ones too.
+func movesIn(root *source.Root, statements func(*source.Scope) []statement) []*move {
 	var moves []*move
-	var visit func(scope *source.Scope, within addrs.Path)
-	visit = func(scope *source.Scope, within addrs.Path) {
-		for _, s := range statements(scope.Module) {
+	for scope := range root.Modules() {
+		within := scope.Path.Path()
+		for _, s := range statements(scope) {
 			moves = append(moves, &move{statement: s, within: within})
 		}
-		for _, call := range scope.Module.Blocks("module") {
-			if child := scope.Child(call.Name(), addrs.Key{}); child != nil {
-				visit(child, append(slices.Clip(within), addrs.Step{Name: call.RefName()}))
-			}
-		}
 	}
-	visit(root.Top, nil)
 	return moves
 }
 

@@ -1,7 +1,6 @@
 package refactor
 
 import (
-	"bytes"
 	"path"
 	"slices"
 
@@ -16,23 +15,36 @@ type Change struct {
 	Edits []finding.Edit
 	// Objects are those for whose sake it is made.
 	Objects []*Object
-	// Adds is set for a new block, and Keyed when the block names an instance.
-	Adds, Keyed bool
+	// Adds is set for a new block, and AnyCaller when the change is right for every user of its folder.
+	Adds, AnyCaller bool
 }
 
 // place chooses the module for a move. A block in a module applies to all of its callers,
-// so a move goes there only if its keys are not the caller's choice.
+// so a move goes there only if its keys are not the caller's choice. To the module that it plans, a Terragrunt unit is one more caller.
 func (s *solver) place(root *source.Root, l proposedMove) statement {
 	scope, from, to := root.Top, l.from, l.to
 	for s.inward && len(from) > 1 && len(to) > 1 && from[0] == to[0] {
 		name, _ := from[0].Call()
 		child := scope.Child(name, from[0].Key)
-		if child == nil || source.IsDownloaded(child.Module.Dir) || !holdsForEveryCaller(child, from[1:], to[1:]) {
+		if child == nil || child.Module.ReadOnly || !holdsForEveryCaller(child, from[1:], to[1:]) {
 			break
 		}
 		scope, from, to = child, from[1:], to[1:]
 	}
-	return statement{module: scope.Module, from: from, to: to}
+	placed := statement{module: scope.Module, dir: scope.Module.Dir, from: from, to: to, anyCaller: true}
+	if scope == root.Top {
+		placed.anyCaller = !from.Keyed() && !to.Keyed() || root.Repo.IsModule(root.Dir) && holdsForEveryCaller(scope, from, to)
+		if !s.inward || !placed.anyCaller || !isShared(root, to) {
+			placed.dir = root.Home
+		}
+	}
+	return placed
+}
+
+// isShared reports whether a unit has the block from its source, and not from its own files.
+func isShared(unit *source.Root, at addrs.Path) bool {
+	block := unit.Top.Module.Block(at[0].Name)
+	return block != nil && path.Dir(block.File.Path) == unit.Dir
 }
 
 func holdsForEveryCaller(module *source.Scope, from, to addrs.Path) bool {
@@ -62,17 +74,17 @@ func (s *solver) changes() []Change {
 	type end struct{ dir, argument, address string }
 	correctable := map[end]*revision{}
 	for _, old := range s.droppings {
-		correctable[end{old.module.Dir, "from", old.from.String()}] = old
-		correctable[end{old.module.Dir, "to", old.to.String()}] = old
+		correctable[end{old.dir, "from", old.from.String()}] = old
+		correctable[end{old.dir, "to", old.to.String()}] = old
 	}
 	var changes []Change
 	reused, anchors := map[*revision]bool{}, map[*source.Block]finding.Edit{}
 	for _, next := range s.additions {
-		change := Change{Objects: next.objects, Keyed: next.from.Keyed() || next.to.Keyed()}
+		change := Change{Objects: next.objects, AnyCaller: next.anyCaller}
 		from, to := next.from.String(), next.to.String()
-		old, argument, address := correctable[end{next.module.Dir, "from", from}], "to", to
+		old, argument, address := correctable[end{next.dir, "from", from}], "to", to
 		if old == nil || reused[old] {
-			old, argument, address = correctable[end{next.module.Dir, "to", to}], "from", from
+			old, argument, address = correctable[end{next.dir, "to", to}], "from", from
 		}
 		if old != nil && !reused[old] {
 			reused[old] = true
@@ -80,38 +92,29 @@ func (s *solver) changes() []Change {
 			change.Objects = slices.Concat(next.objects, old.objects)
 		} else {
 			change.Adds = true
-			change.Edits = insert(next.statement, "moved {\n  from = "+from+"\n  to   = "+to+"\n}\n", anchors)
+			change.Edits = s.insert(next.statement, "moved {\n  from = "+from+"\n  to   = "+to+"\n}\n", anchors)
 		}
 		changes = append(changes, change)
 	}
 	for _, old := range s.droppings {
 		if !reused[old] {
-			changes = append(changes, Change{Edits: []finding.Edit{edit.Remove(old.block)}, Objects: old.objects})
+			changes = append(changes, Change{Edits: []finding.Edit{edit.Remove(old.block)}, Objects: old.objects, AnyCaller: s.isNew(old.statement)})
 		}
 	}
 	return changes
 }
 
 // insert puts the text above the block that the move leads to or, where that cannot be edited, in moved.tf.
-func insert(s statement, text string, anchors map[*source.Block]finding.Edit) []finding.Edit {
-	if block := s.module.Block(s.to[0].Name); block != nil && !block.File.JSON && !block.File.Broken {
-		e, known := anchors[block]
-		if !known {
-			e = edit.Above(block, "")
-			anchors[block] = e
-		}
-		e.Text = text + e.Text
-		return []finding.Edit{e}
+func (s *solver) insert(next statement, text string, anchors map[*source.Block]finding.Edit) []finding.Edit {
+	block := next.module.Block(next.to[0].Name)
+	if block == nil || block.File.JSON || block.File.Broken || block.File.ReadOnly || path.Dir(block.File.Path) != next.dir {
+		return []finding.Edit{edit.AppendTo(s.States[0].Root.Repo, path.Join(next.dir, "moved.tf"), text)}
 	}
-	e := finding.Edit{File: path.Join(s.module.Dir, "moved.tf"), Text: text + "\n"}
-	for _, file := range s.module.Files {
-		if file.Path != e.File || len(file.Bytes) == 0 {
-			continue
-		}
-		e.Start, e.End, e.Text = len(file.Bytes), len(file.Bytes), "\n"+text
-		if !bytes.HasSuffix(file.Bytes, []byte("\n")) {
-			e.Text = "\n" + e.Text
-		}
+	e, known := anchors[block]
+	if !known {
+		e = edit.Above(block, "")
+		anchors[block] = e
 	}
+	e.Text = text + e.Text
 	return []finding.Edit{e}
 }

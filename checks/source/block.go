@@ -106,3 +106,40 @@ func nested(block *hclsyntax.Block, kind string) []*hclsyntax.Block {
 	}
 	return found
 }
+
+// Attributes returns every attribute of the block, those of nested blocks and of override files too. The block may be nil.
+func (b *Block) Attributes() []*hclsyntax.Attribute {
+	if b == nil {
+		return nil
+	}
+	var all []*hclsyntax.Attribute
+	for _, syntax := range append([]*hclsyntax.Block{b.Syntax}, b.overrides...) {
+		Expressions(syntax.Body, func(attribute *hclsyntax.Attribute) { all = append(all, attribute) })
+	}
+	return all
+}
+
+// HoldsReferences is false for the attributes of a block whose names are keywords, providers or past addresses.
+func HoldsReferences(block *Block, attribute string) bool {
+	switch block.Syntax.Type {
+	case "moved", "removed", "terraform":
+		return false
+	case "locals":
+		return true
+	case "variable":
+		return attribute != "type"
+	default:
+		return !slices.Contains([]string{"provider", "providers", "ignore_changes", "iterator", "when", "on_failure", "events"}, attribute)
+	}
+}
+
+// Iterator returns the name that a dynamic block gives its element.
+func Iterator(dynamic *hclsyntax.Block) string {
+	if named := dynamic.Body.Attributes["iterator"]; named != nil {
+		return hcl.ExprAsKeyword(named.Expr)
+	}
+	return strings.Join(dynamic.Labels, "")
+}
+
+// Is reports whether two blocks are the same text of one commit. Terragrunt units each have their own Block for it.
+func (b *Block) Is(other *Block) bool { return b != nil && other != nil && b.Syntax == other.Syntax }

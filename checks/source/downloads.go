@@ -39,9 +39,11 @@ func (r *Root) File(name string) *File {
 	if IsDownloaded(name) {
 		return r.shared.downloads.repo.File(name)
 	}
-	for _, file := range r.Top.Module.Files {
-		if file.Path == name {
-			return file
+	if r.Unit != nil {
+		for _, file := range r.Top.Module.Files {
+			if file.Path == name {
+				return file
+			}
 		}
 	}
 	return r.Repo.File(name)

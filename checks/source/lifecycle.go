@@ -22,12 +22,6 @@ func (b *Block) Lifecycle(name string) *hclsyntax.Attribute {
 	return found
 }
 
-// LifecycleIs reports whether an argument of the lifecycle, such as create_before_destroy, is the literal true.
-func (b *Block) LifecycleIs(name string) bool {
-	argument := b.Lifecycle(name)
-	return argument != nil && IsTrue(argument.Expr)
-}
-
 // Triggers returns the entries of replace_triggered_by.
 func (b *Block) Triggers() []hclsyntax.Expression {
 	return Entries(b.Lifecycle("replace_triggered_by"))
@@ -43,13 +37,12 @@ func Entries(argument *hclsyntax.Attribute) []hclsyntax.Expression {
 	return nil
 }
 
-// Ignores reports whether ignore_changes covers the whole of an argument.
+// Ignores reports whether ignore_changes covers an argument, or a part of it.
 func (b *Block) Ignores(argument string) bool {
 	ignored := b.Lifecycle("ignore_changes")
-	return ignored != nil && (hcl.ExprAsKeyword(ignored.Expr) == "all" ||
-		slices.ContainsFunc(Entries(ignored), func(entry hclsyntax.Expression) bool {
-			return hcl.ExprAsKeyword(entry) == argument || textOf(Literal(entry)) == argument
-		}))
+	return ignored != nil && slices.ContainsFunc(ignored.Expr.Variables(), func(entry hcl.Traversal) bool {
+		return entry.RootName() == argument || entry.RootName() == "all"
+	})
 }
 
 // enabled returns OpenTofu's switch for a block, or nil.
@@ -58,4 +51,10 @@ func (b *Block) enabled() hclsyntax.Expression {
 		return argument.Expr
 	}
 	return nil
+}
+
+// MaySet reports whether a flag of the lifecycle is anything but false.
+func (b *Block) MaySet(flag string) bool {
+	argument := b.Lifecycle(flag)
+	return argument != nil && (IsTrue(argument.Expr) || !Literal(argument.Expr).IsKnown())
 }

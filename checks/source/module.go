@@ -29,8 +29,9 @@ type Module struct {
 	// Duplicates are the names that are declared twice, which Terraform refuses.
 	Duplicates []string
 
-	blocks []*Block
-	byKind map[string][]*Block
+	blocks   []*Block
+	byKind   map[string][]*Block
+	bySyntax map[*hclsyntax.Block]*Block
 }
 
 type moduleKey struct {
@@ -98,7 +99,7 @@ func newModule(dir string, files []*File) *Module {
 	m := &Module{
 		Dir: dir, Resources: map[string]*Block{}, Stateless: map[string]*Block{}, Calls: map[string]*Block{},
 		Variables: map[string]*Block{}, Outputs: map[string]*Block{}, Locals: map[string]*hclsyntax.Attribute{},
-		byKind: map[string][]*Block{},
+		byKind: map[string][]*Block{}, bySyntax: map[*hclsyntax.Block]*Block{},
 	}
 	for _, overrides := range []bool{false, true} {
 		for _, file := range files {
@@ -134,7 +135,7 @@ func (m *Module) add(file *File, overrides bool) {
 		if syntax.Type == "locals" {
 			m.addLocals(syntax.Body.Attributes, overrides)
 		}
-		m.blocks = append(m.blocks, block)
+		m.blocks, m.bySyntax[syntax] = append(m.blocks, block), block
 		m.byKind[syntax.Type] = append(m.byKind[syntax.Type], block)
 	}
 }
@@ -176,4 +177,12 @@ func (m *Module) Blocks(kinds ...string) []*Block {
 	return slices.DeleteFunc(slices.Clone(m.blocks), func(b *Block) bool {
 		return len(kinds) > 0 && !slices.Contains(kinds, b.Syntax.Type)
 	})
+}
+
+// BlockAt returns the block that holds an offset of one of the module's files, or nil. The module and the file may be nil.
+func (m *Module) BlockAt(file *File, offset int) *Block {
+	if m == nil || file == nil {
+		return nil
+	}
+	return m.bySyntax[file.BlockAt(offset)]
 }

@@ -2,9 +2,11 @@ package source
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"steadyplan/checks/addrs"
 )
@@ -61,4 +63,64 @@ func ParsePath(expr hclsyntax.Expression) addrs.Path {
 		return nil
 	}
 	return addrs.ParsePath(traversal)
+}
+
+// EvalPath reads an address whose keys may be computed, as in replace_triggered_by or an import block.
+// It returns nil if a key is not known.
+func (s *Scope) EvalPath(expr hclsyntax.Expression, names map[string]cty.Value) addrs.Path {
+	traversal := s.evalTraversal(expr, names)
+	var path addrs.Path
+	for len(traversal) > 0 {
+		ref, ok := addrs.ParseRef(traversal)
+		if !ok || !ref.IsBlock() {
+			return nil
+		}
+		step, rest := addrs.Step{Name: ref.BlockName()}, ref.Rest
+		if len(rest) > 0 {
+			if index, keyed := rest[0].(hcl.TraverseIndex); keyed {
+				step.Key, rest = addrs.KeyOf(index.Key), rest[1:]
+			}
+		}
+		if path, traversal = append(path, step), rest; ref.Kind != addrs.Module {
+			break
+		}
+	}
+	return path
+}
+
+func (s *Scope) evalTraversal(expr hclsyntax.Expression, names map[string]cty.Value) hcl.Traversal {
+	switch expr := expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		return expr.Traversal
+	case *hclsyntax.RelativeTraversalExpr:
+		if start := s.evalTraversal(expr.Source, names); start != nil {
+			return slices.Concat(start, expr.Traversal)
+		}
+	case *hclsyntax.IndexExpr:
+		key, problems := s.Evaluate(expr.Key, names)
+		key, _ = Unmark(key)
+		if start := s.evalTraversal(expr.Collection, names); start != nil && !problems.HasErrors() && key.IsKnown() && !key.IsNull() {
+			return append(slices.Clip(start), hcl.TraverseIndex{Key: key})
+		}
+	}
+	return nil
+}
+
+// Unseen returns how many steps of a path lead up to a call of a downloaded module whose text is not here.
+// It is 0 if the path goes inside no such module.
+func (r *Root) Unseen(path addrs.Path) int {
+	blocks := r.Blocks(path)
+	if len(blocks) == 0 || len(blocks) == len(path) {
+		return 0
+	}
+	call, scope := blocks[len(blocks)-1], r.Scope(path[:len(blocks)-1].Modules())
+	if call.Syntax.Type != "module" || scope.Child(call.Name(), addrs.Key{}) != nil || !scope.Downloads(call) {
+		return 0
+	}
+	return len(blocks)
+}
+
+// PathOf returns the address of an instance of one of the module's blocks.
+func (s *Scope) PathOf(block *Block, key addrs.Key) addrs.Path {
+	return append(s.Path.Path(), addrs.Step{Name: block.RefName(), Key: key})
 }

@@ -17,8 +17,6 @@ type Object struct {
 
 func (r *Root) objectsOf(resource string) []Object {
 	switch {
-	case r.options.Unapplied:
-		return nil
 	case r.objects != nil:
 	case r.head != nil || r.options.Address != nil:
 		r.objects = r.indexObjects()

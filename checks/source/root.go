@@ -50,14 +50,12 @@ type sharedByViews struct {
 
 // Options make a view of a root, in which some values are not those of the plan.
 type Options struct {
-	// Address gives each of the plan's instances another address, or none.
+	// Address gives each of the plan's instances another address, or none. For a data source that was read, Actions is nil.
 	Address func(*plan.Change) (addrs.Address, bool)
 	// Value gives an instance another value.
 	Value func(Object) cty.Value
 	// Output gives the outputs of modules whose text is not here, which are otherwise unknown.
 	Output func(module addrs.ModulePath, name string) cty.Value
-	// Unapplied makes every resource and data source unknown, as before the first apply.
-	Unapplied bool
 	// FromFiles takes the root's variables from the files that set them, and not from the plan.
 	FromFiles bool
 	// VarFiles, if not nil, stand in place of the plan's.

@@ -12,6 +12,7 @@ import (
 	"steadyplan/checks/addrs"
 	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
+	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
 
@@ -21,17 +22,17 @@ var (
 	errNotEditable = errors.New("the block is declared or used in a JSON file, an override file or one with a syntax error")
 )
 
-// converter holds one family's conversion while it is written.
+// converter holds one group's conversion while it is written.
 type converter struct {
 	*Rewrite
 	spelling
 	ordered []*site
 }
 
-// Convert turns the family's count, or its for_each over positions, into a for_each with lasting keys.
-// The worlds must be all that use the module.
-func Convert(f *RepeatGroup, worlds []*World) (*Rewrite, error) {
-	c, err := survey(f, worlds)
+// Convert turns the group's count, or its for_each over positions, into a for_each with lasting keys.
+// The runs must be all that use the module.
+func Convert(f *RepeatGroup, runs []*rule.Run) (*Rewrite, error) {
+	c, err := survey(f, runs)
 	if err != nil {
 		return nil, err
 	}
@@ -53,16 +54,16 @@ func Convert(f *RepeatGroup, worlds []*World) (*Rewrite, error) {
 }
 
 // KeysFor returns the keys that a conversion would give in one instance of the module, or nil.
-func KeysFor(f *RepeatGroup, w *World, module addrs.Path) []string {
-	c, err := survey(f, []*World{w})
+func KeysFor(f *RepeatGroup, run *rule.Run, module addrs.Path) []string {
+	c, err := survey(f, []*rule.Run{run})
 	if err != nil {
 		return nil
 	}
-	return c.Keys(w, module)
+	return c.Keys(run, module)
 }
 
 // survey evaluates the list everywhere, and chooses the key.
-func survey(f *RepeatGroup, worlds []*World) (*converter, error) {
+func survey(f *RepeatGroup, runs []*rule.Run) (*converter, error) {
 	if len(f.Blocks) == 0 || f.collection() == nil {
 		return nil, errNoList
 	}
@@ -71,7 +72,7 @@ func survey(f *RepeatGroup, worlds []*World) (*converter, error) {
 		spelling: spelling{repetition: repetitionOf(f.Blocks[0]), module: f.Blocks[0].Module, list: f.collection()},
 	}
 	var sites []*site
-	c.sites, sites = sitesOf(f, worlds)
+	c.sites, sites = sitesOf(f, runs)
 	for _, s := range sites {
 		if s.scope.Eval(c.list, source.Instance{}).Type().IsSetType() {
 			return nil, errNoList
@@ -137,7 +138,7 @@ func editable(blocks []*source.Block) error {
 	for _, file := range module.Files {
 		clear(reachable)
 		for _, block := range module.Blocks() {
-			if block.File == file && !file.JSON {
+			if block.File == file && !file.JSON && !file.ReadOnly {
 				reachable[block.Range.Start.Byte] = true
 			}
 		}

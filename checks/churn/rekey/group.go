@@ -15,13 +15,9 @@ type RepeatGroup struct {
 	Blocks []*source.Block
 }
 
-// Has reports whether the block is one of the family.
+// Has reports whether the block is one of the group.
 func (f *RepeatGroup) Has(block *source.Block) bool {
-	return block != nil && slices.ContainsFunc(f.Blocks, func(member *source.Block) bool { return sameBlock(member, block) })
-}
-
-func sameBlock(a, b *source.Block) bool {
-	return a.File.Path == b.File.Path && a.Range.Start.Byte == b.Range.Start.Byte
+	return block != nil && slices.ContainsFunc(f.Blocks, func(member *source.Block) bool { return member.Is(block) })
 }
 
 // GroupOf returns the block with those that count along.

@@ -10,7 +10,7 @@ import (
 )
 
 // assess rates the field by where its values end up in the plan, and reports whether it may be in a key at all.
-func (f *field) assess(family *RepeatGroup, sites []*site) bool {
+func (f *field) assess(group *RepeatGroup, sites []*site) bool {
 	var identifies, replaces bool
 	for _, s := range sites {
 		for i, element := range s.elements {
@@ -22,7 +22,7 @@ func (f *field) assess(family *RepeatGroup, sites []*site) bool {
 				continue
 			}
 			f.length += len(text)
-			changes := s.changes(family, s.instanceKeys[i])
+			changes := s.changes(group, s.instanceKeys[i])
 			if leaks(changes, text) {
 				return false
 			}

@@ -7,7 +7,7 @@ import (
 	"steadyplan/checks/source"
 )
 
-// IsPositional reports whether the family's instances stand for a list's elements and are keyed by their places in it.
+// IsPositional reports whether the group's instances stand for a list's elements and are keyed by their places in it.
 // A pool of like instances, or a count that is 0 or 1, is not.
 func (f *RepeatGroup) IsPositional(scope *source.Scope) bool {
 	leader := f.Blocks[0]

@@ -119,7 +119,7 @@ func (c *converter) parallel(collection hclsyntax.Expression, shifted bool) bool
 		if now.LengthInt() != len(s.instanceKeys) {
 			return false
 		}
-		if base := s.world.Base.Scope(s.scope.Path); base != nil && shifted && s.shifted() {
+		if base := s.run.Base.Scope(s.scope.Path); base != nil && shifted && s.shifted() {
 			if before, _ := source.Unmark(base.Eval(collection, source.Instance{})); before.IsWhollyKnown() && before.RawEquals(now) {
 				return false
 			}
@@ -141,7 +141,7 @@ func compareAcrossShift(sites []*site, block *source.Block, attribute string) (s
 	}
 	for _, s := range sites {
 		for old, slot := range s.next {
-			from, to := s.world.changesAt(pathIn(s.scope, block, old)), s.world.changesAt(pathIn(s.scope, block, slot))
+			from, to := s.run.ChangesAt(s.scope.PathOf(block, old)), s.run.ChangesAt(s.scope.PathOf(block, slot))
 			if old == slot || len(from) == 0 || len(to) == 0 {
 				continue
 			}

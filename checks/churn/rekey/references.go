@@ -90,9 +90,9 @@ func (a *argument) edits() []finding.Edit {
 type replacement func(hclsyntax.Expression) (edits []finding.Edit, done bool)
 
 func replacing(expr hclsyntax.Expression, replace replacement) []finding.Edit {
-	w := &replacer{replace: replace}
-	_ = hclsyntax.Walk(expr, w)
-	return w.edits
+	run := &replacer{replace: replace}
+	_ = hclsyntax.Walk(expr, run)
+	return run.edits
 }
 
 type replacer struct {

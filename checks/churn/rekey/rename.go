@@ -12,14 +12,15 @@ import (
 	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
 
 var errOwnProvider = errors.New("the module configures a provider of its own, which objects at the old address would lose")
 
 // Rename keeps the positions, and gives a block a new label so that every old address is free to move from.
-// The block is the family's leader, which takes the others with it, or a module call that leads to the family.
-func Rename(f *RepeatGroup, block *source.Block, worlds []*World) (*Rewrite, error) {
+// The block is the group's leader, which takes the others with it, or a module call that leads to the group.
+func Rename(f *RepeatGroup, block *source.Block, runs []*rule.Run) (*Rewrite, error) {
 	r := &Rewrite{Group: f, Renamed: block}
 	renamed := slices.DeleteFunc(block.Module.Blocks("resource", "module"), func(other *source.Block) bool { return !r.renames(other) })
 	if len(renamed) == 0 {
@@ -29,12 +30,12 @@ func Rename(f *RepeatGroup, block *source.Block, worlds []*World) (*Rewrite, err
 		return nil, err
 	}
 	var sites []*site
-	r.sites, sites = sitesOf(f, worlds)
+	r.sites, sites = sitesOf(f, runs)
 	if slices.ContainsFunc(f.Blocks, func(member *source.Block) bool { return changesWithPosition(sites, member) }) {
 		return nil, errPositionalValue
 	}
 	for _, each := range renamed {
-		if slices.ContainsFunc(worlds, func(w *World) bool { return hasOwnProvider(w.Head.Plan, each) }) {
+		if slices.ContainsFunc(runs, func(run *rule.Run) bool { return hasOwnProvider(run.Head.Plan, each) }) {
 			return nil, errOwnProvider
 		}
 		labels := each.Syntax.LabelRanges
@@ -52,7 +53,7 @@ func Rename(f *RepeatGroup, block *source.Block, worlds []*World) (*Rewrite, err
 }
 
 func (r *Rewrite) renames(block *source.Block) bool {
-	return block.Syntax.Type != "data" && (sameBlock(block, r.Renamed) || r.Group.Has(r.Renamed) && r.Group.Has(block))
+	return block.Syntax.Type != "data" && (block.Is(r.Renamed) || r.Group.Has(r.Renamed) && r.Group.Has(block))
 }
 
 func (r *Rewrite) relabel(expr hclsyntax.Expression) ([]finding.Edit, bool) {

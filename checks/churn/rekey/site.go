@@ -8,18 +8,19 @@ import (
 
 	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
 
-// siteID names one instance of a module in one world.
+// siteID names one instance of a module in one run.
 type siteID struct {
-	world  *World
+	run    *rule.Run
 	module string
 }
 
-// site is a family in one instance of its module.
+// site is a group in one instance of its module.
 type site struct {
-	world *World
+	run   *rule.Run
 	scope *source.Scope
 
 	// next takes the key that an object has to the one that its element has now. taken holds the values of next.
@@ -35,33 +36,33 @@ type site struct {
 	former map[addrs.Key]cty.Value
 }
 
-// sitesOf finds the family in each world, with the shifts that the matcher saw there.
-func sitesOf(f *RepeatGroup, worlds []*World) (map[siteID]*site, []*site) {
+// sitesOf finds the group in each run, with the shifts that the matcher saw there.
+func sitesOf(f *RepeatGroup, runs []*rule.Run) (map[siteID]*site, []*site) {
 	byID := map[siteID]*site{}
 	var ordered []*site
-	at := func(w *World, module addrs.ModulePath) *site {
-		id := siteID{w, module.String()}
+	at := func(run *rule.Run, module addrs.ModulePath) *site {
+		id := siteID{run, module.String()}
 		if byID[id] == nil {
-			byID[id] = &site{world: w, scope: w.Head.Scope(module), next: map[addrs.Key]addrs.Key{}, taken: map[addrs.Key]bool{}}
+			byID[id] = &site{run: run, scope: run.Head.Scope(module), next: map[addrs.Key]addrs.Key{}, taken: map[addrs.Key]bool{}}
 		}
 		return byID[id]
 	}
 	if len(f.Blocks) == 0 {
 		return byID, nil
 	}
-	for _, w := range worlds {
-		for _, scope := range w.Scopes(f.Blocks[0].Module.Dir) {
-			ordered = append(ordered, at(w, scope.Path))
+	for _, run := range runs {
+		for _, scope := range run.Scopes(f.Blocks[0].Module.Dir) {
+			ordered = append(ordered, at(run, scope.Path))
 		}
-		for _, pair := range w.Matches.Pairs {
+		for _, pair := range run.Matches.Pairs {
 			from, to := addrs.PathOf(pair.Old.Address), addrs.PathOf(pair.New.Address)
 			if from.Config() != to.Config() {
 				continue
 			}
-			for depth, block := range w.Head.Blocks(to) {
+			for depth, block := range run.Head.Blocks(to) {
 				if f.Has(block) {
-					at(w, from[:depth].Modules()).next[from[depth].Key] = to[depth].Key
-					at(w, to[:depth].Modules()).taken[to[depth].Key] = true
+					at(run, from[:depth].Modules()).next[from[depth].Key] = to[depth].Key
+					at(run, to[:depth].Modules()).taken[to[depth].Key] = true
 				}
 			}
 		}
@@ -71,20 +72,20 @@ func sitesOf(f *RepeatGroup, worlds []*World) (map[siteID]*site, []*site) {
 
 // Follow returns the address in the head for an object that the matcher left unpaired: that to which its element went.
 // It returns nil if another element has taken the object's place and its own is gone.
-func Follow(w *World, rewrites []*Rewrite, at addrs.Path) addrs.Path {
+func Follow(run *rule.Run, rewrites []*Rewrite, at addrs.Path) addrs.Path {
 	next := slices.Clone(at)
-	for depth, block := range w.Head.Blocks(at) {
+	for depth, block := range run.Head.Blocks(at) {
 		for _, r := range rewrites {
 			if !r.Group.Has(block) {
 				continue
 			}
-			if s := r.sites[siteID{w, at[:depth].String()}]; s != nil {
+			if s := r.sites[siteID{run, at[:depth].String()}]; s != nil {
 				if key, shifted := s.next[at[depth].Key]; shifted {
 					next[depth].Key = key
 					continue
 				}
 			}
-			if s := r.sites[siteID{w, next[:depth].String()}]; s != nil && s.taken[at[depth].Key] {
+			if s := r.sites[siteID{run, next[:depth].String()}]; s != nil && s.taken[at[depth].Key] {
 				return nil
 			}
 		}
@@ -94,7 +95,7 @@ func Follow(w *World, rewrites []*Rewrite, at addrs.Path) addrs.Path {
 
 var errUnknownList = errors.New("the list is sensitive, or is not known from the source alone")
 
-// load evaluates the list. It reports whether the family has any instance here.
+// load evaluates the list. It reports whether the group has any instance here.
 func (s *site) load(f *RepeatGroup) (bool, error) {
 	most := 0
 	for _, member := range f.Blocks {
@@ -108,7 +109,7 @@ func (s *site) load(f *RepeatGroup) (bool, error) {
 		return false, nil
 	}
 	var ok bool
-	s.instanceKeys, s.elements, ok = elementsOf(f, s.world.unapplied(s.scope))
+	s.instanceKeys, s.elements, ok = elementsOf(f, unapplied(s.run, s.scope))
 	if !ok || len(s.instanceKeys) != most {
 		return false, errUnknownList
 	}
@@ -116,7 +117,7 @@ func (s *site) load(f *RepeatGroup) (bool, error) {
 	for i, slot := range s.instanceKeys {
 		s.indexes[slot] = i
 	}
-	if base := s.world.Base.Scope(s.scope.Path); base != nil {
+	if base := s.run.Base.Scope(s.scope.Path); base != nil {
 		s.loadFormer(f, base)
 	}
 	return true, nil
@@ -139,7 +140,7 @@ func (s *site) loadFormer(f *RepeatGroup, base *source.Scope) {
 	}
 }
 
-// held reports whether the state has an object of the family at the key.
+// held reports whether the state has an object of the group at the key.
 func (s *site) held(f *RepeatGroup, key addrs.Key) bool {
 	return slices.ContainsFunc(s.changes(f, key), func(change *plan.Change) bool { return !change.Before.IsNull() })
 }
@@ -147,12 +148,12 @@ func (s *site) held(f *RepeatGroup, key addrs.Key) bool {
 func (s *site) changes(f *RepeatGroup, key addrs.Key) []*plan.Change {
 	var changes []*plan.Change
 	for _, member := range f.Blocks {
-		changes = append(changes, s.world.changesAt(pathIn(s.scope, member, key))...)
+		changes = append(changes, s.run.ChangesAt(s.scope.PathOf(member, key))...)
 	}
 	return changes
 }
 
-// elementsOf returns the family's present keys and the element for each.
+// elementsOf returns the group's present keys and the element for each.
 func elementsOf(f *RepeatGroup, scope *source.Scope) (slots []addrs.Key, elements []cty.Value, ok bool) {
 	r := repetitionOf(f.Blocks[0])
 	value := scope.Eval(f.collection(), source.Instance{})
@@ -222,21 +223,4 @@ func (s *site) shifted() bool {
 		}
 	}
 	return false
-}
-
-// Planned reports whether the plan has every instance that the source gives the family's resources.
-func (f *RepeatGroup) Planned(w *World) bool {
-	for _, member := range f.Blocks {
-		for _, scope := range w.Scopes(member.Module.Dir) {
-			instances, _ := scope.Instances(member)
-			for _, instance := range instances {
-				// An instance of a module may hold no resources.
-				expected := member.Syntax.Type == "resource" || member.Syntax.Type == "module" && w.Head.Plan.Failed
-				if expected && !slices.ContainsFunc(w.changesAt(pathIn(scope, member, instance.Key)), Stays) {
-					return false
-				}
-			}
-		}
-	}
-	return true
 }

@@ -1,8 +1,7 @@
-package churn
+package verify
 
 import (
 	"encoding/json"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,42 +11,91 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"steadyplan/checks/addrs"
-	"steadyplan/checks/churn/rekey"
+	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/refactor"
+	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
 
-var errStale = errors.New("the source is not the one that was planned. Update the branch and plan again")
-
-// checkCurrent fails if the source has changed since the plan in a way that bears on the job:
+// Current fails if the source has changed since any of the plans, in a way that bears on what is expected:
 // other instances, other elements at the same positions, or other moved blocks.
-func checkCurrent(w *rekey.World, j *fixGroup) error {
-	pairs := coveredPairs(w, j)
-	concerned, states := map[*plan.Change]bool{}, map[string]bool{}
-	for _, pair := range pairs {
-		concerned[pair.Old], concerned[pair.New], states[pair.Old.StateAddress().String()] = true, true, true
-	}
-	for _, change := range w.Head.Plan.Changes {
-		if (concerned[change] || j.passes(w, addrs.PathOf(change.Address))) && (!w.Head.Agrees(change) || contradicts(w.Head, change)) {
-			return errStale
+func Current(expect *Expect, runs ...*rule.Run) error {
+	e := combine(expect)
+	for _, run := range runs {
+		if err := (&trial{judge: judgeOf(run.Review), run: run, expect: e}).checkCurrent(); err != nil {
+			return err
 		}
 	}
-	inputs, _ := listInputs(w, j, pairs)
-	if slices.ContainsFunc(inputs, func(name string) bool { return inputEdited(w.Head, name) }) {
-		return errStale
-	}
-	if slices.ContainsFunc(j.lists, func(l list) bool { return !l.group.Planned(w) }) {
-		if p := w.Head.Plan; p.Failed || p.Incomplete != "" {
-			return errTargeted
+	return nil
+}
+
+func (t *trial) concerned() []*plan.Change {
+	return slices.DeleteFunc(slices.Clone(t.run.Plan.Changes), func(change *plan.Change) bool { return !t.expect.concerns(t.run, change) })
+}
+
+func (t *trial) checkCurrent() error {
+	head, concerned := t.run.Head, t.concerned()
+	for _, change := range concerned {
+		if _, seen := t.current[change]; !seen {
+			t.current[change] = head.Agrees(change) && (!t.expect.movesObjects() || !contradicts(head, change))
 		}
-		return errStale
+		if !t.current[change] {
+			return finding.ErrStale
+		}
 	}
-	state, err := stateOf(w, w.Head.Repo, nil)
-	if err == nil && !refactor.Replays(state, func(object refactor.Object) bool { return states[object.State.String()] }) {
-		return errStale
+	if err := t.checkInstancesPlanned(); err != nil {
+		return err
 	}
-	return err
+	if !t.expect.movesObjects() || len(concerned) == 0 {
+		return nil
+	}
+	inputs, _ := t.inputsBehind(concerned)
+	if slices.ContainsFunc(inputs, func(name string) bool { return inputEdited(head, name) }) {
+		return finding.ErrStale
+	}
+	state, saved := &refactor.State{Root: head}, map[string]bool{}
+	for _, change := range t.run.Plan.Changes {
+		if change.InState() {
+			object := refactor.Object{State: addrs.PathOf(change.StateAddress()), Planned: addrs.PathOf(change.Address)}
+			if state.Objects = append(state.Objects, object); t.expect.saves[change] != nil {
+				saved[object.State.String()] = true
+			}
+		}
+	}
+	if !refactor.Replays(state, func(object refactor.Object) bool { return saved[object.State.String()] }) {
+		return finding.ErrStale
+	}
+	return nil
+}
+
+// checkInstancesPlanned fails unless the plan has every instance of the blocks that are readdressed.
+func (t *trial) checkInstancesPlanned() error {
+	missing := finding.ErrStale
+	if !t.run.IsWhole() {
+		missing = errPartial
+	}
+	for _, expect := range t.expect.all {
+		for _, block := range expect.Readdressed {
+			for _, scope := range t.run.Scopes(block.Module.Dir) {
+				if t.run.Plan.Incomplete != "" || !t.isPlanned(scope, block) {
+					return missing
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (t *trial) isPlanned(scope *source.Scope, block *source.Block) bool {
+	// An instance of a module may hold no resources, and a data source that was read has no change.
+	if kind := block.Syntax.Type; kind != "resource" && (kind != "module" || !t.run.Plan.Failed) {
+		return true
+	}
+	instances, _ := scope.Instances(block)
+	return !slices.ContainsFunc(instances, func(instance source.Instance) bool {
+		return !slices.ContainsFunc(t.run.ChangesAt(scope.PathOf(block, instance.Key)), (*plan.Change).Stays)
+	})
 }
 
 // digestLike matches what a provider stores in place of a long text.
@@ -57,7 +105,7 @@ var digestLike = regexp.MustCompile(`^[0-9a-f]{32,}$`)
 // For an update the plan may keep an old value, through ignore_changes or because the provider sees no difference.
 func contradicts(head *source.Root, change *plan.Change) bool {
 	block := head.Block(change.Address)
-	if block == nil || !rekey.Stays(change) || change.Address.String() == change.Address.Block().String() {
+	if block == nil || !change.Stays() || change.Address.String() == change.Address.Block().String() {
 		return false
 	}
 	if !change.Creates() && (len(block.Nested("lifecycle")) > 0 || !change.Actions.Update()) {
@@ -93,7 +141,7 @@ func respelled(a, b string) bool {
 			return unicode.ToLower(r)
 		}, text[strings.LastIndexAny(text, "/:")+1:])
 	}
-	return a == b || strings.Contains(a+b, "\n") || tidy(a) == tidy(b)
+	return a == b || strings.Contains(a+b, "\n") || strings.Contains(a+b, plan.DigestPrefix) || tidy(a) == tidy(b)
 }
 
 // inputEdited reports whether a root variable has another value in the files than it had in the plan.

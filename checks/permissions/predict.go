@@ -1,66 +1,38 @@
 package permissions
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"steadyplan/checks/plan"
+	"steadyplan/checks/source"
 )
 
 // anything stands for a string that a deferred data source has yet to read.
 const anything = "steadyplan0not0read0yet"
 
-// settle returns the plan as the apply will see it. What a replaced object derives from its name, such as its ARN,
+// predict returns an object as the apply will see it. What a replaced object derives from its name, such as its ARN,
 // is as it was. What a deferred data source reads is anything.
-func (a *analysis) settle() *plan.Plan {
-	settled := *a.Plan
-	settled.Changes = slices.Clone(a.Plan.Changes)
-	for i, change := range settled.Changes {
-		after, _ := change.After.Raw().(map[string]any)
-		if after == nil || !change.After.HasUnknown() {
-			continue
-		}
-		after = maps.Clone(after)
-		unknown := map[string]any{}
-		old := a.formerSelf(change)
-		for _, name := range change.After.Names() {
-			switch value := change.After.Attr(name); {
-			case !value.HasUnknown():
-			case change.Address.Data && value.IsUnknown():
-				after[name] = anything
-			case name == "id" && keepsNameAsID(change):
-				after[name] = change.Before.Attr(name).Raw()
-			case old != nil && derivedFromName(old, name):
-				after[name] = old.Before.Attr(name).Raw()
-			default:
-				unknown[name] = unknownMask(value)
-			}
-		}
-		copied := *change
-		copied.After = plan.NewValue(after, unknown, nil)
-		settled.Changes[i] = &copied
+func (a *analysis) predict(object source.Object) cty.Value {
+	change := object.Change
+	if change == nil || !change.After.HasUnknown() {
+		return source.FromPlan(object.Value)
 	}
-	return &settled
-}
-
-func unknownMask(value plan.Value) any {
-	switch {
-	case value.IsObject():
-		mask := map[string]any{}
-		for _, name := range value.Names() {
-			mask[name] = unknownMask(value.Attr(name))
+	old := a.formerSelf(change)
+	return object.Filled(func(name string, planned plan.Value) cty.Value {
+		switch {
+		case change.Address.Data && planned.IsUnknown():
+			return cty.StringVal(anything)
+		case name == "id" && keepsNameAsID(change):
+			return source.FromPlan(change.Before.Attr(name))
+		case old != nil && derivedFromName(old, name):
+			return source.FromPlan(old.Before.Attr(name))
+		default:
+			return cty.NilVal
 		}
-		return mask
-	case value.IsList():
-		var mask []any
-		for _, element := range value.Elements() {
-			mask = append(mask, unknownMask(element))
-		}
-		return mask
-	default:
-		return value.IsUnknown()
-	}
+	})
 }
 
 // formerSelf returns the change whose old object had the name that this one's new object has, or nil.

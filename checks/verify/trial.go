@@ -1,0 +1,214 @@
+package verify
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"steadyplan/checks/addrs"
+	"steadyplan/checks/edit"
+	"steadyplan/checks/finding"
+	"steadyplan/checks/plan"
+	"steadyplan/checks/rule"
+	"steadyplan/checks/source"
+)
+
+var (
+	errPartial = errors.New("a plan failed or does not cover its whole root, so some objects may be missing from it")
+	errNoUse   = errors.New("it would save no object")
+	errNoEdit  = errors.New("it does not apply to the source")
+	errPartly  = errors.New("a part of the configuration cannot be read")
+)
+
+// Covered fails unless every root and unit that uses the module in a folder has a plan here that shows its objects.
+func Covered(review *rule.Review, dir string) error {
+	if unplanned := review.Unplanned(dir); len(unplanned) > 0 {
+		return fmt.Errorf("other roots use the module, and this review has no plan for %s", finding.Names(unplanned, 2))
+	}
+	if slices.ContainsFunc(review.Users(dir), func(run *rule.Run) bool { return run.Plan.Failed && len(run.Plan.Changes) == 0 }) {
+		return errPartial
+	}
+	return nil
+}
+
+func editsOf(proposals []*Proposal) ([]finding.Edit, error) {
+	fixes := make([]*finding.Fix, len(proposals))
+	for i, proposal := range proposals {
+		fixes[i] = &finding.Fix{Edits: proposal.Edits}
+	}
+	edits, err := edit.Merge(fixes...)
+	if err != nil {
+		return nil, errLines
+	}
+	return edits, nil
+}
+
+func filesOf(edits []finding.Edit) []string {
+	names := make([]string, len(edits))
+	for i, e := range edits {
+		names[i] = e.File
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// readers returns the plans that the edits bear on.
+func (j *judge) readers(edits []finding.Edit) []*rule.Run {
+	var runs []*rule.Run
+	seen := map[*rule.Run]bool{}
+	for _, name := range filesOf(edits) {
+		for _, run := range j.review.Readers(name) {
+			if !seen[run] {
+				seen[run], runs = true, append(runs, run)
+			}
+		}
+	}
+	return runs
+}
+
+// try judges the proposals as one, in every plan that they bear on or, if one is given, only in that.
+func (j *judge) try(proposals []*Proposal, only *rule.Run) error {
+	edits, err := editsOf(proposals)
+	if err != nil {
+		return err
+	}
+	draft, err := j.apply(edits)
+	if err != nil {
+		return err
+	}
+	expects := make([]*Expect, len(proposals))
+	for i, proposal := range proposals {
+		if err := j.checkUsers(proposal); err != nil {
+			return err
+		}
+		expects[i] = &proposal.Expect
+	}
+	runs, expect := j.readers(edits), combine(expects...)
+	if only != nil {
+		runs = []*rule.Run{only}
+	}
+	for _, run := range runs {
+		t := &trial{judge: j, run: run, expect: expect, draft: draft, sampled: max(leastSampled, mostSampled/len(runs))}
+		if err := t.decide(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *judge) apply(edits []finding.Edit) (*edit.Draft, error) {
+	if j.review.HeadRepo == nil || len(edits) == 0 {
+		return nil, errNoEdit
+	}
+	draft, err := edit.New(j.review.HeadRepo).With(edits)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range draft.Files() {
+		if file := draft.Repo.File(name); file == nil || file.Broken {
+			return nil, fmt.Errorf("%s would not parse", name)
+		}
+	}
+	return draft, nil
+}
+
+// checkUsers fails if the proposal bears on a root of which too little is known.
+func (j *judge) checkUsers(proposal *Proposal) error {
+	for _, name := range filesOf(proposal.Edits) {
+		dir := path.Dir(name)
+		if proposal.AnyCaller != nil && proposal.AnyCaller(dir) {
+			continue
+		}
+		if err := Covered(j.review, dir); err != nil {
+			return err
+		}
+		// A move is right for the objects that it names, whatever else there is. Other edits bear on all of them.
+		if len(proposal.Saves) == 0 && slices.ContainsFunc(j.review.Users(dir), func(run *rule.Run) bool { return !run.IsWhole() }) {
+			return errPartial
+		}
+	}
+	return nil
+}
+
+// trial is the edited source, tried on one plan.
+type trial struct {
+	*judge
+	run    *rule.Run
+	expect *expectation
+	draft  *edit.Draft
+	// sampled is how many instances are compared at each end of a long list.
+	sampled int
+
+	// edited is the root as the next plan will see it.
+	edited *source.Root
+	// recreated holds the objects that the next plan replaces because of the edits.
+	recreated map[*plan.Change]bool
+	// depth counts the comparisons of expressions in progress.
+	depth int
+}
+
+func (t *trial) decide() error {
+	if t.run.Head == nil {
+		return errNoEdit
+	}
+	if t.edited = t.openEdited(nil, nil); t.edited == nil {
+		return errPartly
+	}
+	for _, check := range []func() error{t.checkCurrent, t.checkMeaning, t.checkState, t.checkHelps} {
+		err := check()
+		// Past a limit every value is unknown, which makes any other answer meaningless.
+		if limit := cmp.Or(t.run.Head.Err(), t.edited.Err()); limit != nil {
+			return fmt.Errorf("the source cannot be evaluated in full: %w", limit)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// editsInputs reports whether a file that gives the root's variables is edited, whose values the plan then no longer has.
+func (t *trial) editsInputs() bool {
+	return slices.ContainsFunc(t.draft.Files(), func(name string) bool { return !source.IsConfig(name) })
+}
+
+func (t *trial) openEdited(value func(source.Object) cty.Value, output func(addrs.ModulePath, string) cty.Value) *source.Root {
+	options := source.Options{Value: value, Output: output, FromFiles: t.editsInputs()}
+	if len(t.expect.addresses) > 0 {
+		options.Address = func(change *plan.Change) (addrs.Address, bool) {
+			return t.expect.address(t.run, addrs.PathOf(change.Address)).Address(), change.Stays()
+		}
+	}
+	return t.run.Head.With(t.draft.Repo, options)
+}
+
+// checkHelps fails if an object that the fix is to save or to re-create is none the better for it.
+func (t *trial) checkHelps() error {
+	for _, change := range t.run.Plan.Changes {
+		if next := t.expect.saves[change]; next != nil && len(t.expect.mayChange) == 0 {
+			if forcing := t.run.Matches.ForcedByPosition(change, next); len(forcing) > 0 {
+				return fmt.Errorf("%s comes from the position, so %s would be replaced even if it were moved", forcing[0], change.StateAddress())
+			}
+		}
+		if t.expect.recreate[change] && len(t.expect.readdressed) == 0 && !t.recreated[change] && !change.Creates() {
+			return fmt.Errorf("%s would not be re-created", change.Address)
+		}
+		if t.recreated[change] && !change.Creates() {
+			if err := Replace(t.run, change); err != nil {
+				return err
+			}
+		}
+	}
+	for _, expect := range t.expect.all {
+		if expect.Holds != nil {
+			if err := expect.Holds(t.run, t.edited); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
