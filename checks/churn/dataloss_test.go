@@ -31,12 +31,12 @@ func loneChange(t *testing.T, root, address string, action tfjson.Action, object
 	return &plan.Plan{Root: root, Changes: []*plan.Change{change}}
 }
 
-func inputAmong(p *plan.Plan, peers ...*plan.Plan) *rule.Run {
-	in := &rule.Run{Plan: p, Matches: match.Compute(p, nil, nil)}
-	for _, peer := range peers {
-		in.Peers = append(in.Peers, rule.Peer{Plan: peer, Matches: match.Compute(peer, nil, nil)})
+func inputAmong(plans ...*plan.Plan) *rule.Run {
+	review := &rule.Review{}
+	for _, p := range plans {
+		review.Runs = append(review.Runs, &rule.Run{Review: review, Plan: p, Matches: match.Compute(p, nil, nil)})
 	}
-	return in
+	return review.Runs[0]
 }
 
 func TestDataLossOfOneObject(t *testing.T) {

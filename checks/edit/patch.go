@@ -78,9 +78,12 @@ func (p *Patcher) read(name string) (*linedFile, error) {
 	return p.files[name], nil
 }
 
-// lineOf counts from 0. The end of the file belongs to its last line.
+// lineOf counts from 0. The end of a file that lacks its last line break belongs to its last line.
 func (f *linedFile) lineOf(offset int) int {
-	return max(0, min(sort.SearchInts(f.starts, offset+1)-1, len(f.starts)-2))
+	if offset == len(f.text) && !bytes.HasSuffix(f.text, []byte("\n")) {
+		offset--
+	}
+	return max(0, sort.SearchInts(f.starts, offset+1)-1)
 }
 
 func (f *linedFile) startOf(line int) int { return f.starts[max(0, min(line, len(f.starts)-1))] }

@@ -74,7 +74,7 @@ type Finding struct {
 	// Fix comes from package verify. Any other is dropped.
 	Fix *Fix
 	// Mend, if set, is called once every plan has been checked, one finding at a time, to set the fix and the advice.
-	Mend func(*Finding)
+	Mend func(*Finding) `json:"-"`
 	// Evidence says why each pair of Moves is one object, and Withheld why there is no fix.
 	Evidence []Text
 	Withheld string

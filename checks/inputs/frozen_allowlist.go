@@ -20,7 +20,7 @@ const leastNames = 10
 func findFrozenAllowlists(in *rule.Run) []finding.Finding {
 	var findings []finding.Finding
 	inQuestion, seen := rule.Shared(in, variablesInQuestion), map[*source.Block]bool{}
-	for scope := range scopes(in.Head) {
+	for scope := range ownModules(in.Head) {
 		for _, variable := range scope.Module.Blocks("variable") {
 			if seen[variable] || len(variable.Nested("validation")) == 0 {
 				continue

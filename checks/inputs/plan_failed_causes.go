@@ -21,7 +21,7 @@ func (d *diagnosis) changesBehind(f *failure, in *rule.Run) []finding.Location {
 			causes = append(causes, at)
 		}
 	}
-	for scope := range scopes(d.root) {
+	for scope := range d.root.Modules() {
 		for _, attribute := range f.attributesIn(scope.Module) {
 			note(attribute.SrcRange)
 			for _, step := range scope.Follow(attribute.Expr) {

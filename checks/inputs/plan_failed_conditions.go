@@ -81,7 +81,7 @@ func (d *diagnosis) valueBehind(f *failure) *hclsyntax.Attribute {
 	if !strings.HasPrefix(f.Summary, "Invalid value for") {
 		return nil
 	}
-	for scope := range scopes(d.root) {
+	for scope := range d.root.Modules() {
 		for name := range scope.Module.Variables {
 			if chain := passedAlong(scope, name); len(chain) > 1 && f.within(chain[0].SrcRange) {
 				return chain[len(chain)-1]

@@ -8,29 +8,17 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
 
-// scopes yields the root module and one instance of each call below it whose source is in the repository.
-func scopes(root *source.Root) iter.Seq[*source.Scope] {
-	// Calls can multiply at every level, so a module is entered only this often.
-	const mostVisits = 256
+// ownModules yields the root module and each call below it whose source is in the repository.
+func ownModules(root *source.Root) iter.Seq[*source.Scope] {
 	return func(yield func(*source.Scope) bool) {
-		if root == nil {
-			return
-		}
-		visits := map[*source.Module]int{}
-		for queue := []*source.Scope{root.Top}; len(queue) > 0 && yield(queue[0]); queue = queue[1:] {
-			if visits[queue[0].Module]++; visits[queue[0].Module] > mostVisits {
-				continue
-			}
-			for _, call := range queue[0].Module.Blocks("module") {
-				if child := queue[0].Child(call.Name(), addrs.Key{}); child != nil {
-					queue = append(queue, child)
-				}
+		for scope := range root.Modules() {
+			if !scope.Module.ReadOnly && !yield(scope) {
+				return
 			}
 		}
 	}
@@ -70,7 +58,7 @@ func bareReference(expr hclsyntax.Expression) (kind, name string) {
 func variablesInQuestion(in *rule.Run) questioned {
 	var found questioned
 	seen := map[*source.Block]bool{}
-	for scope := range scopes(in.Head) {
+	for scope := range ownModules(in.Head) {
 		if scope.Module.Broken {
 			continue
 		}
@@ -107,7 +95,11 @@ func touched(variable *source.Block, scope, before *source.Scope, in *rule.Run) 
 
 // sameText disregards spacing, which changes when a neighbouring line does.
 func sameText(head *source.Repo, now hcl.Range, base *source.Repo, before hcl.Range) bool {
-	a, b := head.File(now.Filename).Text(now), base.File(before.Filename).Text(before)
+	ours, theirs := head.File(now.Filename), base.File(before.Filename)
+	if ours == nil || theirs == nil {
+		return ours == theirs // Terragrunt generates the file.
+	}
+	a, b := ours.Text(now), theirs.Text(before)
 	return a == b || slices.Equal(strings.Fields(a), strings.Fields(b))
 }
 

@@ -34,7 +34,7 @@ func (s spelling) operand(expr hclsyntax.Expression) string {
 }
 
 // plural matches a variable or local whose last word is a plural that ends in a plain s.
-var plural = regexp.MustCompile(`^(?:var|local)\.(?:\run*_)?([a-z]+(?:[bcdfgklmnprtwy]|[bcdgklmnprtuv]e))s$`)
+var plural = regexp.MustCompile(`^(?:var|local)\.(?:\w*_)?([a-z]+(?:[bcdfgklmnprtwy]|[bcdgklmnprtuv]e))s$`)
 
 // reserved are the singulars that already mean something in an expression.
 var reserved = []string{"count", "for", "if", "in", "local", "module", "null", "path", "position", "resource", "self", "template", "terraform", "true", "var"}
@@ -49,7 +49,7 @@ func (s spelling) item() string {
 
 // unused returns a name for a loop variable that none of the texts could mean something else by.
 func unused(name string, texts ...string) string {
-	for regexp.MustCompile(`(^|[^\run.-])` + name + `\b`).MatchString(strings.Join(texts, " ")) {
+	for regexp.MustCompile(`(^|[^\w.-])` + name + `\b`).MatchString(strings.Join(texts, " ")) {
 		name += "_"
 	}
 	return name
