@@ -70,10 +70,10 @@ func TestSourceThatWasNotReadIsNamed(t *testing.T) {
 func TestNoFixIsOfferedOnceEvaluationHasStopped(t *testing.T) {
 	evaluating := &rule.Rule{ID: "missing-move", Run: func(in *rule.Run) []finding.Finding {
 		in.Head.Top.Local("x")
-		return []finding.Finding{{Fix: &finding.Fix{Edits: []finding.Edit{{File: "main.tf", Text: "# moved\n"}}}}}
+		return []finding.Finding{{Mend: commenting(in, "main.tf", 2, "X")}}
 	}}
 	for width, offered := range map[string]bool{"9": true, "9999999999": false} {
-		head := filesOf(map[string]string{"main.tf": `locals { x = format("%` + width + `s", "") }`})
+		head := filesOf(map[string]string{"main.tf": "# abc\n" + `locals { x = format("%` + width + `s", "") }`})
 		report := checks.Run(checks.Request{Plans: []*plan.Plan{planOf(".", "delete")}, Head: head, Rules: []*rule.Rule{evaluating}})
 		if (report.Findings[0].Fix != nil) != offered || (len(report.Notes) == 0) != offered || len(report.Problems) > 0 {
 			t.Errorf("width %s: got %+v", width, report)

@@ -15,6 +15,7 @@ import (
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
+	"steadyplan/checks/verify"
 )
 
 func reporting(id string, findings ...finding.Finding) *rule.Rule {
@@ -104,19 +105,23 @@ func TestAPanicIsAProblemThatQuotesNothing(t *testing.T) {
 }
 
 func TestWhichFixesAreOffered(t *testing.T) {
-	edit := func(start int, text string) *finding.Fix {
-		return &finding.Fix{Edits: []finding.Edit{{File: "main.tf", Start: start, End: start + 2, Text: text}}}
-	}
+	unjudged := &finding.Fix{Edits: []finding.Edit{{File: "main.tf", Start: 6, End: 8, Text: "Z"}}}
 	report := checks.Run(checks.Request{
 		Plans: []*plan.Plan{planOf(".", "create")}, Head: filesOf(map[string]string{"main.tf": "# abcdef\n"}),
 		Rules: []*rule.Rule{
-			reporting("missing-move",
-				finding.Finding{Subject: "first", Fix: edit(2, "X"), Moves: []finding.Move{{From: "a.old", To: "a.new"}}},
-				finding.Finding{Subject: "not in the source", Fix: edit(6, "Z"), Addresses: []string{"db.main"}}),
-			reporting("grant-lost",
-				finding.Finding{Subject: "overlaps the first", Fix: edit(3, "Y")},
-				finding.Finding{Subject: "saved by the move", SavedBy: []string{"a.old"}},
-				finding.Finding{Subject: "saved only in part", SavedBy: []string{"a.old", "a.other"}}),
+			{ID: "missing-move", Run: func(run *rule.Run) []finding.Finding {
+				return []finding.Finding{
+					{Subject: "first", Mend: commenting(run, "main.tf", 2, "X"), Moves: []finding.Move{{From: "a.old", To: "a.new"}}},
+					{Subject: "not judged", Fix: unjudged},
+				}
+			}},
+			{ID: "grant-lost", Run: func(run *rule.Run) []finding.Finding {
+				return []finding.Finding{
+					{Subject: "overlaps the first", Mend: commenting(run, "main.tf", 3, "Y")},
+					{Subject: "saved by the move", SavedBy: []string{"a.old"}},
+					{Subject: "saved only in part", SavedBy: []string{"a.old", "a.other"}},
+				}
+			}},
 		},
 	})
 	got := map[string]bool{}
@@ -124,7 +129,7 @@ func TestWhichFixesAreOffered(t *testing.T) {
 		got[f.Subject] = f.Fix != nil
 	}
 	want := map[string]bool{
-		"first": true, "saved by the move": true, "not in the source": false, "overlaps the first": false, "saved only in part": false,
+		"first": true, "saved by the move": true, "not judged": false, "overlaps the first": false, "saved only in part": false,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -169,29 +174,26 @@ func TestASavedPlanAndItsLogAreOnePlan(t *testing.T) {
 	}
 }
 
-func TestTerragruntUnitsShareTheirModule(t *testing.T) {
+func TestTheRootOfAUnitIsInferredFromItsModule(t *testing.T) {
 	head := filesOf(map[string]string{
 		"live/dev/terragrunt.hcl":  `terraform { source = "../../modules//db" }`,
 		"live/prod/terragrunt.hcl": `terraform { source = "${get_repo_root()}/modules/db" }`,
 		"modules/db/main.tf":       `resource "db" "main" {}`,
 	})
-	moving := func(from, to string) finding.Finding {
-		fix := &finding.Fix{Edits: []finding.Edit{{File: "modules/db/main.tf", Text: "# " + from + "\n"}}}
-		return finding.Finding{Subject: from, Moves: []finding.Move{{From: from, To: to}}, Fix: fix}
-	}
 	p := planOf("", "create")
 	p.Origin = "tfplan-prod/plan.json"
 	p.Config = &tfjson.Config{RootModule: &tfjson.ConfigModule{Resources: []*tfjson.ConfigResource{{Address: "db.main"}}}}
 	report := checks.Run(checks.Request{
 		Plans: []*plan.Plan{p}, Head: head,
-		Rules: []*rule.Rule{reporting("missing-move", moving("db.old[0]", "db.new[0]"), moving("db.x[0]", `db.x["a"]`))},
 	})
 	if diff := cmp.Diff([]string{"live/prod", "modules/db"}, report.Plans[0].Folders); diff != "" {
 		t.Error(diff)
 	}
-	for _, f := range report.Findings {
-		if (f.Fix != nil) != (f.Subject == "db.old[0]") {
-			t.Errorf("%s: the fix is %v", f.Subject, f.Fix)
-		}
+}
+
+// commenting is the Mend of a finding whose fix writes over two bytes of a comment.
+func commenting(run *rule.Run, file string, start int, text string) func(*finding.Finding) {
+	return func(f *finding.Finding) {
+		f.Fix, _ = verify.Fix(run.Review, &verify.Proposal{Edits: []finding.Edit{{File: file, Start: start, End: start + 2, Text: text}}})
 	}
 }

@@ -72,8 +72,18 @@ func TestDownloadedModuleIsMovedFromItsCaller(t *testing.T) {
 	download := func(name string) *change {
 		c := recorded(t, name)
 		c.replace("main.tf", "./modules/service-auth", "acme/service-auth/google")
+		c.plans[0].Downloaded = map[string][]byte{}
+		for name, file := range c.head {
+			if inside, found := strings.CutPrefix(name, "modules/service-auth/"); found {
+				c.plans[0].Downloaded[".terraform/modules/service_auth/"+inside] = file.Data
+			}
+		}
 		return c
 	}
+	unseen := download("seed-count-to-for-each")
+	unseen.plans[0].Downloaded = nil
+	unseen.wantNoFix("cannot be read here")
+
 	download("seed-count-to-for-each").wantFixed("main.tf",
 		`to   = module.service_auth.google_project_iam_member.auth_policies["issue-keys"]`)
 

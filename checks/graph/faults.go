@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,54 +11,53 @@ import (
 	"steadyplan/checks/source"
 )
 
-// Fault returns what Terraform would refuse in a block of the module before it evaluates anything, or nil.
-func (m *Module) Fault(block *source.Block) error {
+// Faults returns what Terraform would refuse in a block of the module before it evaluates anything.
+func (m *Module) Faults(block *source.Block) []string {
+	faults := m.bodyFaults(block, block.Syntax.Body, nil)
 	if len(block.Nested("lifecycle")) > 1 {
-		return fmt.Errorf("%s has two lifecycle blocks", block.RefName())
+		faults = append(faults, "a block has two lifecycle blocks")
 	}
 	if block.Arguments["count"] != nil && block.Arguments["for_each"] != nil {
-		return fmt.Errorf("%s has both count and for_each", block.RefName())
+		faults = append(faults, "a block has both count and for_each")
 	}
 	if block.Syntax.Type == "module" {
-		if err := m.Child(block.Name()).callFault(block); err != nil {
-			return err
-		}
+		faults = append(faults, m.Child(block.Name()).callFaults(block)...)
 	}
-	return m.bodyFault(block, block.Syntax.Body, nil)
+	return faults
 }
 
 // metaArguments are the arguments of a module call that are not its module's variables.
 var metaArguments = []string{"source", "version", "count", "for_each", "providers", "depends_on"}
 
-func (m *Module) callFault(call *source.Block) error {
+func (m *Module) callFaults(call *source.Block) (faults []string) {
 	if m.Scope == nil || m.Scope.Module.Broken {
 		return nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(call.Arguments)) {
 		if m.Scope.Module.Variables[name] == nil && !slices.Contains(metaArguments, name) {
-			return fmt.Errorf("%s takes no %s", call.RefName(), name)
+			faults = append(faults, "a module takes no "+name)
 		}
 	}
 	for _, variable := range m.Scope.Module.Blocks("variable") {
 		if variable.Arguments["default"] == nil && call.Arguments[variable.Name()] == nil {
-			return fmt.Errorf("%s needs %s", call.RefName(), variable.Name())
+			faults = append(faults, "a module call lacks "+variable.Name())
 		}
 	}
 	if call.Repetition() != nil && len(m.Scope.Module.Blocks("provider")) > 0 {
-		return fmt.Errorf("%s has a provider block, and so cannot repeat", call.RefName())
+		faults = append(faults, "a module with a provider block repeats")
 	}
-	return nil
+	return faults
 }
 
-// bodyFault checks the references of a body, in which dynamic blocks around it have bound some names.
-func (m *Module) bodyFault(block *source.Block, body *hclsyntax.Body, bound []string) error {
+// bodyFaults checks the references of a body, in which dynamic blocks around it have bound some names.
+func (m *Module) bodyFaults(block *source.Block, body *hclsyntax.Body, bound []string) (faults []string) {
 	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
 		if !source.HoldsReferences(block, name) {
 			continue
 		}
 		for _, ref := range m.Scope.Root.Refs(body.Attributes[name].Expr) {
 			if !slices.Contains(bound, ref.Subject.RootName()) && !m.declares(block, ref, name == "depends_on") {
-				return fmt.Errorf("%s is not declared where %s:%d uses it", strings.Join(ref.Names(), "."), block.File.Path, ref.Subject.SourceRange().Start.Line)
+				faults = append(faults, strings.Join(ref.Names(), ".")+" is used where it is not declared")
 			}
 		}
 	}
@@ -68,11 +66,9 @@ func (m *Module) bodyFault(block *source.Block, body *hclsyntax.Body, bound []st
 		if nested.Type == "dynamic" {
 			inside = append(slices.Clip(bound), source.Iterator(nested))
 		}
-		if err := m.bodyFault(block, nested.Body, inside); err != nil {
-			return err
-		}
+		faults = append(faults, m.bodyFaults(block, nested.Body, inside)...)
 	}
-	return nil
+	return faults
 }
 
 func (m *Module) declares(block *source.Block, ref addrs.Ref, whole bool) bool {

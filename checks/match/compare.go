@@ -167,6 +167,9 @@ func (c *comparison) spellsName(l link, result outcome) bool {
 	if c.old == c.next && result != unverified || l.literals != nil && (!l.isTemplate() || !isDigest(texts[0])) {
 		return true
 	}
+	if text, computed := c.recompute(l); computed && slices.Contains(texts, text) {
+		return true
+	}
 	if given := c.givenName(c.next); given != "" && !isDigest(texts[0]) {
 		c.refused = c.refused || !strings.Contains(strings.ToLower(texts[0]), strings.ToLower(given))
 		return true

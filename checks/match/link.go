@@ -23,6 +23,8 @@ type link struct {
 	opaque bool
 	// stale is set when the value is known, but is that of the object which happens to be at the parent's position.
 	stale bool
+	// computedIn is the new object, if its value comes from the parents by way of a function such as substr.
+	computedIn *node
 }
 
 func (g *graph) linksOf(n *node) []link {
@@ -56,7 +58,7 @@ func (g *graph) unknownLink(n *node, arg *argument) link {
 	found, exact := g.evaluate(n, arg)
 	if !exact {
 		w := g.follow(n, arg)
-		found = link{argument: arg, opaque: w.opaque, parents: slices.DeleteFunc(w.parents, func(p parent) bool {
+		found = link{argument: arg, opaque: w.opaque, computedIn: found.computedIn, parents: slices.DeleteFunc(w.parents, func(p parent) bool {
 			return !p.After.HasUnknown() || p.attribute != "" && !p.After.Attr(p.attribute).HasUnknown()
 		})}
 	}
@@ -199,7 +201,13 @@ func (m *matcher) check(l link, old *node) outcome {
 			result = max(result, agrees)
 		}
 	}
-	switch {
+	switch text, computed := m.recompute(l); {
+	case computed && !isDigest(texts[0]) && !slices.Contains(texts, text):
+		return differs
+	case computed && !isDigest(texts[0]) && slices.ContainsFunc(l.parents, func(p parent) bool { return p.origin != p.node || p.Deletes() }):
+		return agreesMoved
+	case computed && !isDigest(texts[0]):
+		return agrees
 	case l.isTemplate() && !slices.ContainsFunc(texts, func(text string) bool { return l.spells(values, text) }):
 		return differs
 	case pending && (l.exact || result == differs):

@@ -15,6 +15,8 @@ const maxAttempts = 5
 
 // matcher holds the work on one plan.
 type matcher struct {
+	// recomputed holds the values of computed links, by their parents' old objects.
+	recomputed map[string]string
 	*graph
 	base  *source.Root
 	kinds map[string]*kind

@@ -26,7 +26,7 @@ func evaluate(root *source.Root, address addrs.Address, expr hclsyntax.Expressio
 func (a *analysis) origins(traced *source.Root, address addrs.Address, attribute string) []source.Origin {
 	var origins []source.Origin
 	if block := traced.Block(address); block != nil {
-		for _, expr := range expressionsOf(block, attribute) {
+		for _, expr := range block.ExpressionsAt(attribute) {
 			origins = append(origins, source.Origins(evaluate(traced, address, expr))...)
 		}
 		return origins

@@ -1,7 +1,6 @@
 package permissions
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 func (a *analysis) sets(address addrs.Address, name string) bool {
 	n := a.graph.Node(address)
 	if block := n.Block(); block != nil {
-		return len(expressionsOf(block, name)) > 0
+		return len(block.ExpressionsAt(name)) > 0
 	}
 	return n.Config() != nil && n.Config().Expressions[name] != nil
 }
@@ -52,20 +51,6 @@ func (a *analysis) hasAliases(provider string) bool {
 		}
 	}
 	return false
-}
-
-// expressionsOf returns an argument's expression, or all those in the nested blocks of that name, dynamic ones too.
-func expressionsOf(block *source.Block, name string) []hclsyntax.Expression {
-	if argument := block.Argument(name); argument != nil {
-		return []hclsyntax.Expression{argument}
-	}
-	var found []hclsyntax.Expression
-	for _, nested := range block.Syntax.Body.Blocks {
-		if nested.Type == name || nested.Type == "dynamic" && slices.Equal(nested.Labels, []string{name}) {
-			source.Expressions(nested.Body, func(attribute *hclsyntax.Attribute) { found = append(found, attribute.Expr) })
-		}
-	}
-	return found
 }
 
 // argumentAt returns the argument at a dotted path such as metadata.0.namespace, or nil.

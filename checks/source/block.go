@@ -143,3 +143,28 @@ func Iterator(dynamic *hclsyntax.Block) string {
 
 // Is reports whether two blocks are the same text of one commit. Terragrunt units each have their own Block for it.
 func (b *Block) Is(other *Block) bool { return b != nil && other != nil && b.Syntax == other.Syntax }
+
+// ExpressionsAt returns what sets the attribute or nested block at a dotted path, such as metadata.0.name.
+// For a nested block, dynamic or not, that is every expression in it.
+func (b *Block) ExpressionsAt(path string) []hclsyntax.Expression {
+	steps := slices.DeleteFunc(strings.Split(path, "."), func(step string) bool { return strings.Trim(step, "0123456789") == "" })
+	return expressionsAt(&hclsyntax.Body{Attributes: b.Arguments, Blocks: b.Syntax.Body.Blocks}, steps)
+}
+
+func expressionsAt(body *hclsyntax.Body, steps []string) (found []hclsyntax.Expression) {
+	if len(steps) == 0 {
+		Expressions(body, func(attribute *hclsyntax.Attribute) { found = append(found, attribute.Expr) })
+		return found
+	}
+	if attribute := body.Attributes[steps[0]]; attribute != nil {
+		return []hclsyntax.Expression{attribute.Expr}
+	}
+	for _, inner := range body.Blocks {
+		if inner.Type == steps[0] {
+			found = append(found, expressionsAt(inner.Body, steps[1:])...)
+		} else if inner.Type == "dynamic" && slices.Equal(inner.Labels, steps[:1]) {
+			found = append(found, expressionsAt(inner.Body, nil)...)
+		}
+	}
+	return found
+}

@@ -77,8 +77,8 @@ func (m *modulePair) checkValid(edited func(is, was graph.Node)) error {
 		if pair.is == nil {
 			return fmt.Errorf("%s would be gone", pair.was.RefName())
 		}
-		if err := m.is.Fault(pair.is); err != nil && !m.hadFault(pair) {
-			return fmt.Errorf("in the edited source, %w", err)
+		if fault := m.newFault(pair); fault != "" {
+			return fmt.Errorf("the edited %s would be invalid: %s", pair.is.File.Path, fault)
 		}
 		for _, name := range nodeNames(pair.is) {
 			edited(nodeIn(m.is, pair.is, name), nodeIn(m.was, cmp.Or(pair.was, pair.is), name))
@@ -94,12 +94,21 @@ func (m *modulePair) checkValid(edited func(is, was graph.Node)) error {
 	return nil
 }
 
-// hadFault reports whether the block already seemed wrong in a way that Terraform took, or that the edits did not cause.
-func (m *modulePair) hadFault(pair blockPair) bool {
-	if pair.was != nil {
-		return m.was.Fault(pair.was) != nil && (m.run.Plan.Failed || sameBlockText(pair.was, pair.is) && len(m.expect.readdressed) == 0)
+// newFault leaves out what the block had before, which Terraform took or the edits did not cause.
+func (m *modulePair) newFault(pair blockPair) string {
+	faults := m.is.Faults(pair.is)
+	if len(faults) == 0 {
+		return ""
 	}
-	return pair.is.Syntax.Type == "locals" && m.run.Plan.Failed
+	formerly := []*source.Block{pair.was}
+	if pair.was == nil {
+		formerly = m.was.Scope.Module.Blocks(pair.is.Syntax.Type)
+	}
+	for _, block := range formerly {
+		had := m.was.Faults(block)
+		faults = slices.DeleteFunc(faults, func(fault string) bool { return slices.Contains(had, fault) })
+	}
+	return cmp.Or(faults...)
 }
 
 // nodeNames lists the nodes of a block: its locals, the arguments of a call, or else the block itself as "".

@@ -21,18 +21,22 @@ func holdsActions(attribute *hclsyntax.Attribute) bool {
 // and a new one replaces only what is to be re-created.
 func (p *place) compareTriggers(was, is *hclsyntax.Attribute) error {
 	before, after := p.sides(planned)
-	var kept []addrs.Step
+	var kept, missing []addrs.Step
 	for _, entry := range source.Entries(was) {
 		target := before.scope.EvalPath(entry, before.names)
 		if len(target) != 1 {
 			return fmt.Errorf("%s cannot be read", describe(was))
 		}
 		kept = append(kept, p.expect.address(p.run, slices.Concat(p.module.path, target)).Last())
+		if !exists(before.scope, target[0]) {
+			missing = append(missing, target[0])
+		}
 	}
 	for _, entry := range source.Entries(is) {
 		target := after.scope.EvalPath(entry, after.names)
 		refs := addrs.ParseRefs(entry.Variables())
-		if len(target) != 1 || slices.ContainsFunc(refs[1:], func(ref addrs.Ref) bool { return !ref.IsOwnKey() }) || !exists(after.scope, target[0]) {
+		if len(target) != 1 || slices.ContainsFunc(refs[1:], func(ref addrs.Ref) bool { return !ref.IsOwnKey() }) ||
+			!exists(after.scope, target[0]) && !slices.Contains(missing, target[0]) {
 			return fmt.Errorf("%s would name an instance that is not there", describe(is))
 		}
 		if at := slices.Index(kept, target[0]); at >= 0 {

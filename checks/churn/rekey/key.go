@@ -8,17 +8,19 @@ import (
 	"strings"
 	"unicode"
 
-	"steadyplan/checks/addrs"
-
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"steadyplan/checks/addrs"
 )
 
 const (
-	maxKeyParts  = 4
-	maxFields    = 10
-	maxFieldPath = 3
-	maxPartBytes = 200
+	maxKeyParts      = 4
+	maxIdentityParts = 8
+	maxFields        = 10
+	maxFieldPath     = 3
+	maxPartBytes     = 200
 	// sampled is how many elements are looked at where a few tell as much as all.
 	sampled = 32
 )
@@ -30,6 +32,8 @@ type field struct {
 	quality keyQuality
 	number  bool
 	length  int
+	// optional is set if an element may lack the field, nullable if it may be null, and list if it is a list of scalars.
+	optional, nullable, list bool
 }
 
 // keyQuality says how surely a field is part of what an object is. A change to a key destroys the object, so a setting makes a poor one.
@@ -43,26 +47,76 @@ const (
 
 var (
 	namingField = regexp.MustCompile(`(?i)^(name|key|id|slug|.*_name|.*_id)$`)
+	labelField  = regexp.MustCompile(`^\.(name|key|id|slug)$`)
 	unfitField  = regexp.MustCompile(`(?i)passw|passphrase|token|credential|(private|api|access|secret|auth|shared)_?key|` +
 		`^secret$|_secret$|^value$|^content$|descr|comment`)
 	errNoKey = errors.New("no part of the list's elements is unique, known before the apply and not sensitive")
 )
 
-func (f field) of(element cty.Value) (string, bool) {
+// valueIn takes an element that cannot be looked into as having an unknown field.
+func (f field) valueIn(element cty.Value) (value cty.Value, found bool) {
 	for _, step := range f.steps {
-		found := false
-		for key, inner := range parts(element) {
-			if key.RawEquals(step) {
-				element, found = inner, true
-				break
-			}
+		if element.IsMarked() || !element.IsKnown() || element.Type().IsSetType() {
+			return cty.DynamicVal, true
 		}
-		if !found {
+		var problems hcl.Diagnostics
+		if element, problems = hcl.Index(element, step, nil); problems.HasErrors() {
+			return cty.NilVal, false
+		}
+	}
+	return element, true
+}
+
+func (f field) of(element cty.Value) (string, bool) {
+	value, found := f.valueIn(element)
+	if !found || !value.IsMarked() && value.IsNull() {
+		return "", f.optional
+	}
+	values := []cty.Value{value}
+	if f.list && !value.IsMarked() && value.IsKnown() && value.CanIterateElements() {
+		values = value.AsValueSlice()
+	}
+	texts := make([]string, len(values))
+	for i, each := range values {
+		var ok bool
+		if texts[i], ok = scalarText(each); !ok {
 			return "", false
 		}
 	}
-	text, ok := scalarText(element)
-	return text, ok && text != "" && len(text) <= maxPartBytes && !strings.ContainsFunc(text, unicode.IsControl)
+	text := strings.Join(texts, ",")
+	return text, (text != "" || f.optional || f.list) && len(text) <= maxPartBytes && !strings.ContainsFunc(text, unicode.IsControl)
+}
+
+// spell writes the field of the element that the expression gives.
+func (f field) spell(element string) string {
+	text := element + f.suffix
+	if f.list {
+		text = `join(",", ` + text + ")"
+	} else if f.nullable {
+		text = "coalesce(" + text + ")"
+	}
+	if f.optional {
+		text = "try(" + text + `, "")`
+	}
+	return text
+}
+
+// inner returns the field one step further in, unless its name says that it is no key.
+func (f field) inner(key cty.Value) (field, bool) {
+	name, ok := scalarText(key)
+	next := field{steps: append(slices.Clip(f.steps), key), quality: incidental, optional: f.optional}
+	switch {
+	case key.Type() == cty.Number:
+		next.suffix = f.suffix + "[" + name + "]"
+	case hclsyntax.ValidIdentifier(name):
+		next.suffix = f.suffix + "." + name
+	default:
+		next.suffix = f.suffix + "[" + addrs.Quote(name) + "]"
+	}
+	if namingField.MatchString(name) {
+		next.quality = naming
+	}
+	return next, ok && !unfitField.MatchString(name)
 }
 
 // parts yields the attributes of an object and the elements of a tuple. A set has no order to rely on.
@@ -103,22 +157,41 @@ func (k keyShape) of(element cty.Value) (string, bool) {
 // spell writes the key of the element that the expression gives.
 func (k keyShape) spell(element string) string {
 	if len(k) == 1 && k[0].number {
-		return "tostring(" + element + k[0].suffix + ")"
+		return "tostring(" + k[0].spell(element) + ")"
 	}
 	if len(k) == 1 {
-		return element + k[0].suffix
+		return k[0].spell(element)
 	}
 	texts := make([]string, len(k))
 	for i, f := range k {
-		texts[i] = "${" + element + f.suffix + "}"
+		texts[i] = "${" + f.spell(element) + "}"
 	}
 	return `"` + strings.Join(texts, "/") + `"`
 }
 
 func (k keyShape) isElement() bool { return len(k) == 1 && k[0].suffix == "" && !k[0].number }
 
-// chooseKey returns the shortest key that is unique at every site, and by preference made of what names the objects.
-func chooseKey(f *RepeatGroup, sites []*site) (keyShape, error) {
+// isLabel reports whether the field is a name that the author gave to each entry, and not to its object.
+func (k keyShape) isLabel(identity keyShape) bool {
+	return len(k) == 1 && labelField.MatchString(k[0].suffix) && !slices.ContainsFunc(identity, func(f field) bool { return f.suffix == k[0].suffix })
+}
+
+// chooseKey returns a key that outlasts the next edit of the list: each entry's own label, or else all that identifies its object.
+// Where that does not tell the entries apart, it is the shortest that does.
+func chooseKey(group *RepeatGroup, sites []*site) (keyShape, error) {
+	shortest, err := shortestKey(group, sites)
+	identity := identityKey(group, sites)
+	if len(identity) == 0 || shortest.isLabel(identity) ||
+		slices.ContainsFunc(sites, func(s *site) bool {
+			return !identity.unique(s.elements) || err == nil && s.keeps(shortest) && !s.keeps(identity)
+		}) {
+		return shortest, err
+	}
+	return identity, nil
+}
+
+// shortestKey returns one that is unique at every site, and by preference made of what names the objects.
+func shortestKey(f *RepeatGroup, sites []*site) (keyShape, error) {
 	var fields []field
 	for _, candidate := range fieldsOf(sites[0].elements[0], field{}) {
 		if candidate.assess(f, sites) {
@@ -169,7 +242,7 @@ func (k keyShape) unique(elements []cty.Value) bool {
 	seen := make(map[string]bool, len(elements))
 	for _, element := range elements {
 		key, ok := k.of(element)
-		if !ok || seen[key] {
+		if !ok || key == "" || seen[key] {
 			return false
 		}
 		seen[key] = true
@@ -200,22 +273,9 @@ func fieldsOf(value cty.Value, at field) []field {
 	}
 	var fields []field
 	for key, inner := range parts(value) {
-		name, _ := scalarText(key)
-		next := field{steps: append(slices.Clip(at.steps), key), quality: incidental}
-		switch {
-		case key.Type() == cty.Number:
-			next.suffix = at.suffix + "[" + name + "]"
-		case unfitField.MatchString(name):
-			continue
-		case hclsyntax.ValidIdentifier(name):
-			next.suffix = at.suffix + "." + name
-		default:
-			next.suffix = at.suffix + "[" + addrs.Quote(name) + "]"
+		if next, fit := at.inner(key); fit {
+			fields = append(fields, fieldsOf(inner, next)...)
 		}
-		if namingField.MatchString(name) {
-			next.quality = naming
-		}
-		fields = append(fields, fieldsOf(inner, next)...)
 	}
 	return fields
 }

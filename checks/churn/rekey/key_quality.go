@@ -18,7 +18,7 @@ func (f *field) assess(group *RepeatGroup, sites []*site) bool {
 			if !ok {
 				return false
 			}
-			if i >= sampled {
+			if i >= sampled || text == "" {
 				continue
 			}
 			f.length += len(text)
