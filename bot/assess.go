@@ -10,6 +10,7 @@ import (
 	"steadyplan/bot/gate"
 	"steadyplan/bot/hub"
 	"steadyplan/bot/marker"
+	"steadyplan/bot/memory"
 	"steadyplan/bot/snapshot"
 	"steadyplan/bot/suggest"
 	"steadyplan/checks"
@@ -62,13 +63,8 @@ func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error
 		a.report, a.verdict = facts.Report, gate.Decide(facts)
 		return t.store.Fault()
 	}
-	if facts.Scope = gate.ScopeOf(a.head, a.changed, facts.Config.Roots); len(facts.Removed) > 0 {
-		if err := t.readBase(ctx, a); err != nil {
-			return err
-		}
-		if a.base != nil {
-			facts.ForgetModules(a.base)
-		}
+	if err := t.withMemory(ctx, a, 0, func(memory.Room) error { return t.readScope(ctx, a, &facts) }); err != nil {
+		return err
 	}
 
 	for look := 0; ; look++ {
@@ -99,6 +95,22 @@ func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error
 			return err
 		}
 	}
+}
+
+// withMemory does work on the change's source, and on plans of the estimated size, once the memory for both is free.
+func (t *task) withMemory(ctx context.Context, a *assessment, plans int64, work func(memory.Room) error) error {
+	return t.memory.Spend(ctx, t.job.RepositoryID, plans+memory.OfSource(a.head.SourceBytes()), work)
+}
+
+func (t *task) readScope(ctx context.Context, a *assessment, facts *gate.Facts) error {
+	if facts.Scope = gate.ScopeOf(a.head, a.changed, facts.Config.Roots); len(facts.Removed) == 0 {
+		return nil
+	}
+	err := t.readBase(ctx, a)
+	if err == nil && a.base != nil {
+		facts.ForgetModules(a.base)
+	}
+	return err
 }
 
 func (a *assessment) circumstances() gate.Circumstances {

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"steadyplan/bot/hub"
+	"steadyplan/bot/memory"
 	"steadyplan/bot/recent"
 	"steadyplan/bot/snapshot"
 	"steadyplan/checks/rule"
@@ -28,6 +29,9 @@ const (
 	reportCacheBytes = 32 << 20
 	lastReviewBytes  = 16 << 20
 )
+
+// busyPause frees the worker of a job that has waited long for memory.
+const busyPause = 30 * time.Second
 
 // Options configure a Bot. AppID and PrivateKey are required.
 type Options struct {
@@ -44,6 +48,8 @@ type Options struct {
 	Sleep func(context.Context, time.Duration) error
 	// Rules are those to run; nil stands for all.
 	Rules []*rule.Rule
+	// MemoryBytes is what reviews may take together. The default is memory.DefaultBytes.
+	MemoryBytes int64
 	// Shared is set when other processes take jobs from the same queue, which then merges none.
 	Shared bool
 }
@@ -56,6 +62,7 @@ type Bot struct {
 	rules       []*rule.Rule
 	shared      bool
 	commits     locks
+	memory      *memory.Budget
 	blobs       *recent.Cache[[]byte]
 	reports     *recent.Cache[planCheck]
 	lastReviews *recent.Cache[lastReview]
@@ -83,6 +90,7 @@ func New(options Options) (*Bot, error) {
 		app: app, clock: clock, log: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)), rules: options.Rules,
 		blobs: recent.New[[]byte](blobCacheBytes), reports: recent.New[planCheck](reportCacheBytes),
 		lastReviews: recent.New[lastReview](lastReviewBytes), shared: options.Shared,
+		memory: memory.NewBudget(cmp.Or(options.MemoryBytes, memory.DefaultBytes)),
 	}, nil
 }
 
@@ -211,6 +219,9 @@ func guarded(work func() error) (err error) {
 func withWait(err error) error {
 	if limit, ok := errors.AsType[*hub.LimitError](err); ok {
 		return &WaitError{Wait: limit.Wait, Err: err}
+	}
+	if errors.Is(err, memory.ErrBusy) {
+		return &WaitError{Wait: busyPause, Err: err}
 	}
 	return err
 }

@@ -3,31 +3,19 @@ package bot
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"steadyplan/bot/gate"
-	"steadyplan/bot/hub"
+	"steadyplan/bot/memory"
 	"steadyplan/checks"
 	"steadyplan/checks/config"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 )
 
-const (
-	downloadsAtOnce   = 4
-	mostArtifactBytes = 1 << 30
-)
-
-var (
-	errDigest   = errors.New("its bytes do not match the digest that GitHub lists")
-	errTooLarge = fmt.Errorf("it is larger than the limit of %d GB for one artifact", mostArtifactBytes>>30)
-)
+var errNoRoom = errors.New("the plans fill the memory")
 
 // planCheck is what came of a commit's artifacts.
 type planCheck struct {
@@ -53,13 +41,34 @@ func (t *task) checkPlans(ctx context.Context, a *assessment, afresh bool) (plan
 	if earlier, ok := t.reports.Get(key); ok && !afresh {
 		return earlier, nil
 	}
-	read, err := t.readPlans(ctx, a.artifacts)
-	if err != nil {
-		return planCheck{}, err
-	}
 	if err := t.readBase(ctx, a); err != nil {
 		return planCheck{}, err
 	}
+	downloads := make([]download, len(a.artifacts))
+	for i, artifact := range a.artifacts {
+		downloads[i].Artifact = artifact
+		defer downloads[i].archive.reset()
+	}
+	estimate, err := t.fetchAhead(ctx, downloads)
+	if err != nil {
+		return planCheck{}, err
+	}
+	var result planCheck
+	err = t.withMemory(ctx, a, estimate, func(room memory.Room) error {
+		read, err := t.readPlans(ctx, downloads, room)
+		if err != nil {
+			return err
+		}
+		result = planCheck{t.runRules(a, read), read.binaries}
+		if err = t.store.Fault(); err == nil && len(read.problems) == 0 {
+			t.reports.Put(key, result, weigh(result.report))
+		}
+		return err
+	})
+	return result, err
+}
+
+func (t *task) runRules(a *assessment, read contents) *checks.Report {
 	request := checks.Request{Plans: read.plans, Head: a.head, Config: a.settings, Rules: t.rules}
 	if a.base != nil {
 		request.Base = a.base
@@ -69,11 +78,7 @@ func (t *task) checkPlans(ctx context.Context, a *assessment, afresh bool) (plan
 	for i := range report.Plans {
 		report.Plans[i].Folders = gate.Real(a.head, report.Plans[i].Folders...)
 	}
-	result := planCheck{report, read.binaries}
-	if err = t.store.Fault(); err == nil && len(read.problems) == 0 {
-		t.reports.Put(key, result, weigh(report))
-	}
-	return result, err
+	return report
 }
 
 // weigh guesses how many bytes a report takes.
@@ -88,19 +93,29 @@ func weigh(report *checks.Report) int {
 	return size
 }
 
-func (t *task) readPlans(ctx context.Context, artifacts []hub.Artifact) (contents, error) {
-	each := make([]contents, len(artifacts))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(downloadsAtOnce)
-	for i, artifact := range artifacts {
-		group.Go(func() error {
-			return guarded(func() (err error) {
-				each[i], err = t.readArtifact(ctx, artifact)
-				return err
-			})
-		})
+// readPlans decodes the artifacts. Work that may not fit takes them one by one, so that it can stop in time.
+func (t *task) readPlans(ctx context.Context, downloads []download, room memory.Room) (contents, error) {
+	atOnce := downloadsAtOnce
+	if room.Alone {
+		atOnce = 1
 	}
-	err := group.Wait()
+	each := make([]contents, len(downloads))
+	err := forEach(ctx, downloads, atOnce, func(ctx context.Context, i int, d *download) error {
+		if room.Full() {
+			return errNoRoom
+		}
+		defer d.archive.reset()
+		err := t.fetch(ctx, d)
+		if err == nil {
+			each[i] = d.read()
+		}
+		return err
+	})
+	if errors.Is(err, errNoRoom) {
+		return contents{problems: []finding.Text{finding.Textf(
+			"The plans take more than the limit of %d MB of memory. Split the change, or give steadyplan more: on a server, raise %s.",
+			t.memory.Bytes()>>20, finding.Code("STEADYPLAN_MEMORY_MB"))}}, nil
+	}
 	var all contents
 	for _, one := range each {
 		all = contents{append(all.plans, one.plans...), append(all.binaries, one.binaries...), append(all.problems, one.problems...)}
@@ -108,31 +123,18 @@ func (t *task) readPlans(ctx context.Context, artifacts []hub.Artifact) (content
 	return all, err
 }
 
-func (t *task) readArtifact(ctx context.Context, artifact hub.Artifact) (contents, error) {
-	name := finding.Code(artifact.Name)
-	expired := contents{problems: []finding.Text{finding.Textf("The artifact %s has expired or was deleted. Re-run the plan workflow.", name)}}
-	if artifact.Expired {
-		return expired, nil
-	}
-	var archive spool
-	defer archive.reset()
-	err := errTooLarge
-	if artifact.Size <= mostArtifactBytes {
-		err = t.clock.Retry(ctx, func() error { return t.download(ctx, artifact, &archive) })
+func (d *download) read() contents {
+	name := finding.Code(d.Name)
+	if d.Expired {
+		return contents{problems: []finding.Text{finding.Textf("The artifact %s has expired or was deleted. Re-run the plan workflow.", name)}}
 	}
 	var read contents
-	switch {
-	case hub.Refused(err) && !hub.Forbidden(err):
-		return expired, nil
-	case err == nil && archive.size > mostArtifactBytes:
-		err = errTooLarge
-	case err == nil:
-		read.plans, err = plan.ReadArchive(&archive, archive.size, artifact.Name)
+	err := d.flaw
+	if err == nil {
+		read.plans, err = plan.ReadArchive(&d.archive, d.archive.size, d.Name)
 		if read.binaries, err = withoutBinaries(err); err == nil && len(read.plans)+len(read.binaries) == 0 {
 			err = errors.New("it holds no plan")
 		}
-	case !errors.Is(err, errDigest) && !errors.Is(err, errTooLarge):
-		return contents{}, err
 	}
 	if err != nil {
 		read.plans, read.problems = nil, []finding.Text{finding.Textf(
@@ -140,26 +142,8 @@ func (t *task) readArtifact(ctx context.Context, artifact hub.Artifact) (content
 	}
 	for _, p := range read.plans {
 		if p.Time.IsZero() {
-			p.Time = artifact.Created
+			p.Time = d.Created
 		}
 	}
-	return read, nil
-}
-
-func (t *task) download(ctx context.Context, artifact hub.Artifact, into *spool) error {
-	into.reset()
-	body, err := t.repo.OpenArtifact(ctx, artifact.ID)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = body.Close() }()
-	hash := sha256.New()
-	size, err := io.Copy(io.MultiWriter(into, hash), io.LimitReader(body, mostArtifactBytes+1))
-	if err != nil {
-		return fmt.Errorf("download artifact %d: %w", artifact.ID, err)
-	}
-	if listed, ok := strings.CutPrefix(artifact.Digest, "sha256:"); ok && size <= mostArtifactBytes && listed != hex.EncodeToString(hash.Sum(nil)) {
-		return errDigest
-	}
-	return nil
+	return read
 }

@@ -31,6 +31,7 @@ type world struct {
 	rules     []*rule.Rule
 	transport http.RoundTripper
 	absent    fields
+	memory    int64
 	// shared is the bot's option, and sleeps lets its pauses move the clock.
 	shared, sleeps bool
 	nanos          atomic.Int64
@@ -64,7 +65,7 @@ func (w *world) restart() {
 	var err error
 	w.bot, err = bot.New(bot.Options{
 		AppID: w.App().ID, PrivateKey: w.App().PrivateKey, APIURL: w.APIURL, Now: w.now, Rules: w.rules, Transport: w.transport,
-		Shared: w.shared,
+		Shared: w.shared, MemoryBytes: w.memory,
 		Sleep: func(_ context.Context, pause time.Duration) error {
 			if w.sleeps {
 				w.nanos.Add(int64(pause))

@@ -12,6 +12,9 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"steadyplan/internal/bottest"
+	"steadyplan/internal/fakegithub"
 )
 
 // BenchmarkWebhooks sends 200 webhooks a second for ten seconds, about 200 pull requests, while the server reviews them.
@@ -84,4 +87,41 @@ func peakMegabytes(b *testing.B, pid int) float64 {
 		b.Fatal(err)
 	}
 	return kilobytes / 1024
+}
+
+// BenchmarkHeavyPlans sends a new server eight pull requests at once, in as many repositories. Each has a plan that is
+// small as an artifact and huge in memory, and each check must conclude.
+func BenchmarkHeavyPlans(b *testing.B) {
+	for name, values := range map[string]int{"within the limits": 2, "past the limits": 25} {
+		plan := `{"format_version":"1.2","terraform_version":"1.15.5","variables":{`
+		for i := range values {
+			plan += fmt.Sprintf(`"v%d":{"value":[%s1]},`, i, strings.Repeat(fmt.Sprintf(`{"a":%d},`, i), 450_000))
+		}
+		plan += `"z":{"value":1}},"resource_changes":[]}`
+		b.Run(name, func(b *testing.B) {
+			var peak float64
+			for b.Loop() {
+				r := newRig(b).start("STEADYPLAN_LOG_LEVEL=info")
+				var pulls []*fakegithub.Pull
+				var events []fakegithub.Event
+				for i := range 8 {
+					repo := r.github.NewRepo(fmt.Sprint("acme/heavy-", i), fakegithub.Files{"main.tf": "locals {}\n"})
+					pull := repo.OpenPull(fakegithub.PullOptions{Files: fakegithub.Files{"more.tf": "locals {}\n"}})
+					run := pull.StartRun(fakegithub.RunOptions{})
+					run.Upload("tfplan", fakegithub.Files{"plan.json": plan})
+					r.github.TakeEvents()
+					run.Complete("success")
+					pulls, events = append(pulls, pull), append(events, r.github.TakeEvents()...)
+				}
+				r.deliverAll(events)
+				for _, pull := range pulls {
+					bottest.Eventually(b, "the check concludes", func() bool { return pull.Check().Completed() })
+				}
+				peak = max(peak, peakMegabytes(b, r.process.Pid))
+				r.signal(syscall.SIGTERM)
+			}
+			b.ReportMetric(peak, "peak-MB")
+			b.ReportMetric(0, "ns/op")
+		})
+	}
 }

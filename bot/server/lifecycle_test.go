@@ -23,6 +23,7 @@ func TestRefusesToStart(t *testing.T) {
 		"STEADYPLAN_APP_ID is not set":                  {"STEADYPLAN_APP_ID=", "STEADYPLAN_WEBHOOK_SECRET="},
 		"STEADYPLAN_APP_ID must be a positive number":   {"STEADYPLAN_APP_ID=Iv1.client-id"},
 		"STEADYPLAN_WORKERS must be a positive number":  {"STEADYPLAN_WORKERS=0"},
+		"STEADYPLAN_MEMORY_MB must be a positive":       {"STEADYPLAN_MEMORY_MB=2GB"},
 		"STEADYPLAN_PRIVATE_KEY_FILE is not set":        {"STEADYPLAN_PRIVATE_KEY="},
 		"are both set":                                  {"STEADYPLAN_PRIVATE_KEY_FILE=key.pem"},
 		"names a file that cannot be read":              {"STEADYPLAN_PRIVATE_KEY=", "STEADYPLAN_PRIVATE_KEY_FILE=" + key},

@@ -7,6 +7,7 @@
 package serverless
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,12 +18,14 @@ import (
 	"time"
 
 	"github.com/aws/aws-lambda-go/lambda"
+	"github.com/aws/aws-lambda-go/lambdacontext"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
 	"steadyplan/bot"
+	"steadyplan/bot/memory"
 	"steadyplan/bot/webhook"
 )
 
@@ -60,12 +63,16 @@ func newBot(ctx context.Context, env *environment, log *slog.Logger) (*bot.Bot, 
 	if err != nil {
 		return nil, errors.New("the parameter app-id must be the App's number")
 	}
+	// The other half is for the caches, the last artifact read, and garbage.
+	budget := cmp.Or(int64(lambdacontext.MemoryLimitInMB)<<20/2, memory.DefaultBytes)
+	memory.LimitGarbage(budget)
 	return bot.New(bot.Options{
-		AppID:      appID,
-		PrivateKey: []byte(env.parameter(ctx, "private-key")),
-		APIURL:     os.Getenv("STEADYPLAN_GITHUB_API_URL"),
-		Logger:     log,
-		Shared:     true,
+		MemoryBytes: budget,
+		AppID:       appID,
+		PrivateKey:  []byte(env.parameter(ctx, "private-key")),
+		APIURL:      os.Getenv("STEADYPLAN_GITHUB_API_URL"),
+		Logger:      log,
+		Shared:      true,
 	})
 }
 

@@ -54,19 +54,18 @@ func (s *Store) prefetch(snap *Snapshot) error {
 
 // wanted returns the hashes, by path, of the Terraform files and likely data files that we do not have yet.
 func (s *Store) wanted(snap *Snapshot) (map[string]string, error) {
+	if snap.SourceBytes() > mostSourceBytes {
+		return nil, LimitError(fmt.Sprintf("the Terraform source is larger than the limit of %d MB", mostSourceBytes>>20))
+	}
 	wanted, modules := map[string]string{}, map[string]bool{}
-	var total, guessed int64
+	var guessed int64
 	for name, entry := range snap.entries {
 		if source.IsConfig(name) {
 			modules[path.Dir(name)] = true
 		}
-		if entry.Size <= mostFileBytes && (source.IsConfig(name) || source.IsVarFile(name) || entry.Mode == linkMode) {
+		if isSource(entry) {
 			wanted[name] = entry.SHA
-			total += entry.Size
 		}
-	}
-	if total > mostSourceBytes {
-		return nil, LimitError(fmt.Sprintf("the Terraform source is larger than the limit of %d MB", mostSourceBytes>>20))
 	}
 	files := snap.Files()
 	for _, insideModules := range []bool{true, false} {
@@ -81,6 +80,20 @@ func (s *Store) wanted(snap *Snapshot) (map[string]string, error) {
 	}
 	maps.DeleteFunc(wanted, func(_, sha string) bool { _, ok := s.have(sha); return ok })
 	return wanted, nil
+}
+
+// SourceBytes is the size of the commit's Terraform source. It fetches nothing.
+func (s *Snapshot) SourceBytes() (total int64) {
+	for _, entry := range s.entries {
+		if isSource(entry) {
+			total += entry.Size
+		}
+	}
+	return total
+}
+
+func isSource(entry hub.Entry) bool {
+	return entry.Size <= mostFileBytes && (source.IsConfig(entry.Path) || source.IsVarFile(entry.Path) || entry.Mode == linkMode)
 }
 
 func isBeneath(name string, folders map[string]bool) bool {

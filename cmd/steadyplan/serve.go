@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net"
 	"net/url"
 	"os"
@@ -18,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"steadyplan/bot"
+	"steadyplan/bot/memory"
 	"steadyplan/bot/server"
 )
 
@@ -35,6 +37,7 @@ Environment:
   STEADYPLAN_ADDR               where to listen (default :8080)
   STEADYPLAN_DATA_DIR           the folder of the job queue (default ./steadyplan-data)
   STEADYPLAN_WORKERS            how many jobs run at once (default 8)
+  STEADYPLAN_MEMORY_MB          the memory that reviews share (default 1024)
   STEADYPLAN_LOG_LEVEL          debug, info (default), warn or error`,
 		Args: cobra.NoArgs,
 		RunE: serve,
@@ -55,6 +58,7 @@ func serve(command *cobra.Command, _ []string) error {
 	if err != nil {
 		return fmt.Errorf("STEADYPLAN_ADDR: %w", err)
 	}
+	memory.LimitGarbage(options.Bot.MemoryBytes)
 	return server.Run(ctx, listener, options)
 }
 
@@ -66,13 +70,14 @@ func serverOptions(command *cobra.Command) (server.Options, error) {
 	secret, secretErr := requiredSetting("STEADYPLAN_WEBHOOK_SECRET")
 	apiURL, apiURLErr := apiURLSetting()
 	workers, workersErr := positiveSetting("STEADYPLAN_WORKERS", server.DefaultWorkers)
+	megabytes, memoryErr := positiveSetting("STEADYPLAN_MEMORY_MB", memory.DefaultBytes>>20)
 	level, levelErr := logLevelSetting()
-	if err := errors.Join(appIDErr, keyErr, secretErr, apiURLErr, workersErr, levelErr); err != nil {
+	if err := errors.Join(appIDErr, keyErr, secretErr, apiURLErr, workersErr, memoryErr, levelErr); err != nil {
 		return server.Options{}, fmt.Errorf("cannot serve:\n%w\nRun steadyplan setup to register an App, or see steadyplan serve --help", err)
 	}
 	return server.Options{
 		Bot: bot.Options{
-			AppID: int64(appID), PrivateKey: key, APIURL: apiURL,
+			AppID: int64(appID), PrivateKey: key, APIURL: apiURL, MemoryBytes: min(int64(megabytes), math.MaxInt32) << 20,
 			Logger: slog.New(slog.NewJSONHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: level})),
 		},
 		WebhookSecret: secret,
