@@ -75,7 +75,7 @@ func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error
 		if err != nil {
 			return err
 		}
-		facts.Binaries = gate.StandIns(a.head, plans.binaries)
+		facts.Binaries, facts.MadeWith = gate.StandIns(a.head, plans.binaries), plans.madeWith
 		if facts.Report, err = t.withAcceptances(ctx, a, plans.report, since); err != nil {
 			return err
 		}
@@ -103,7 +103,10 @@ func (t *task) withMemory(ctx context.Context, a *assessment, plans int64, work 
 }
 
 func (t *task) readScope(ctx context.Context, a *assessment, facts *gate.Facts) error {
-	if facts.Scope = gate.ScopeOf(a.head, a.changed, facts.Config.Roots); len(facts.Removed) == 0 {
+	facts.Scope = gate.ScopeOf(a.head, a.changed, facts.Config.Roots)
+	facts.AddBackends(a.head, a.changed, facts.Config.Roots)
+	facts.VarFiles = gate.ChangedVarFiles(a.head, a.changed)
+	if len(facts.Removed) == 0 {
 		return nil
 	}
 	err := t.readBase(ctx, a)

@@ -22,6 +22,7 @@ type planCheck struct {
 	report *checks.Report
 	// binaries say where the binary saved plans are.
 	binaries []string
+	madeWith gate.MadeWith
 }
 
 // contents are what one or more artifacts hold.
@@ -59,7 +60,7 @@ func (t *task) checkPlans(ctx context.Context, a *assessment, afresh bool) (plan
 		if err != nil {
 			return err
 		}
-		result = planCheck{t.runRules(a, read), read.binaries}
+		result = planCheck{t.runRules(a, read), read.binaries, gate.VarFilesOf(a.head, read.plans)}
 		if err = t.store.Fault(); err == nil && len(read.problems) == 0 {
 			t.reports.Put(key, result, weigh(result.report))
 		}

@@ -37,6 +37,9 @@ type Facts struct {
 	Scope
 	// Binaries are the binary saved plans among the artifacts, for each of which a readable plan must stand in.
 	Binaries []Need
+	// VarFiles have changed, and MadeWith says which the plans name.
+	VarFiles []VarFile
+	MadeWith MadeWith
 	// Report covers the plans that have arrived. Its Problems include those that could not be read.
 	Report *checks.Report
 	Circumstances
@@ -91,7 +94,9 @@ func Decide(facts Facts) Verdict {
 	if len(facts.Binaries) > 0 {
 		verdict.Notes = append(verdict.Notes, binaryWarning(facts.Binaries))
 	}
-	unmet := facts.unmet(slices.Concat(facts.Needs, facts.Binaries))
+	unplanned := facts.unmet(slices.Concat(facts.Needs, facts.Binaries))
+	varFiles, varFileProblems := facts.unplannedVarFiles()
+	unmet := slices.Concat(unplanned, varFiles)
 	verdict.Covered = len(unmet) == 0
 	planFailed := slices.ContainsFunc(facts.Report.Plans, func(p checks.PlanSummary) bool { return p.Failed })
 	var awaited []Run
@@ -124,7 +129,7 @@ func Decide(facts Facts) Verdict {
 		verdict.Problems = append(verdict.Problems, neverFinished(awaited, unmet, patience))
 	case len(unmet) > 0:
 		failed, verdict.Uncovered = true, true
-		verdict.Problems = append(verdict.Problems, facts.uncovered(unmet)...)
+		verdict.Problems = slices.Concat(verdict.Problems, varFileProblems, facts.uncovered(unplanned))
 	}
 	verdict.Complete = len(verdict.Waits)+len(verdict.Problems)+len(facts.Report.Problems) == 0 && !planFailed
 
