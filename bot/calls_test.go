@@ -22,7 +22,7 @@ func (w *world) oneByOne() {
 func TestReadmeChangeAmongTenWorkflowsTakesFewCalls(t *testing.T) {
 	for name, c := range map[string]struct {
 		settings       string
-		fork           bool
+		fork, shared   bool
 		early, settles bool
 	}{
 		"runs start after the review": {},
@@ -30,9 +30,13 @@ func TestReadmeChangeAmongTenWorkflowsTakesFewCalls(t *testing.T) {
 		"events come in bursts":       {early: true, settles: true},
 		"from a fork":                 {early: true, fork: true},
 		"the plan workflow is listed": {settings: listed},
+		"on Lambda, runs start later": {shared: true},
+		"on Lambda":                   {early: true, shared: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
+			w.shared = c.shared
+			w.restart()
 			work := w.oneByOne
 			if c.settles {
 				work = w.settle

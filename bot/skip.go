@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"steadyplan/bot/gate"
@@ -20,12 +21,16 @@ type lastReview struct {
 	at     time.Time
 }
 
+func (r lastReview) bytes() int {
+	const perRun, besides = 500, 2000
+	return besides + perRun*len(r.Listed)
+}
+
 // keepReview lets later events be judged without another review. That takes one which left nothing undone.
 func (t *task) keepReview(a *assessment) {
-	const bytesPerRun, bytesBesides = 500, 2000
 	last := lastReview{Reviewed: a.reviewed, pull: t.job.Pull, record: t.written, at: t.clock.Now()}
 	last.Covered = a.verdict.Covered
-	t.lastReviews.Put(t.lockKey(a.sha), last, bytesBesides+bytesPerRun*len(last.Listed))
+	t.lastReviews.Put(t.lockKey(a.sha), last, last.bytes())
 }
 
 // needless reports whether the job's news of a run cannot change the verdict. Most of a repository's events are of
@@ -47,10 +52,8 @@ func (t *task) needless(ctx context.Context) bool {
 	if effect == gate.MayChange {
 		return false
 	}
-	if t.shared {
-		if record, err := t.record(ctx, t.job.SHA); err != nil || record.String() != last.record {
-			return false
-		}
+	if t.shared && !t.stillHolds(ctx, last, run) {
+		return false
 	}
 	if effect == gate.NoEffect {
 		return true
@@ -58,6 +61,22 @@ func (t *task) needless(ctx context.Context) bool {
 	listed, err := t.repo.Artifacts(ctx, run.ID)
 	_, seen := last.Artifacts(run, listed)
 	return err == nil && !seen.Plans
+}
+
+// stillHolds reports whether the review can judge the run, although another process may have made a newer one.
+func (t *task) stillHolds(ctx context.Context, last lastReview, run hub.Run) bool {
+	// GitHub announces a start twice, and any review since the first has listed the run.
+	if !t.job.Run.Ended && last.IndexOf(run) >= 0 {
+		return true
+	}
+	if record, err := t.record(ctx, t.job.SHA); err != nil || record.String() != last.record {
+		return false
+	}
+	if !t.job.Run.Ended {
+		last.Listed = append(slices.Clip(last.Listed), run)
+		t.lastReviews.Put(t.lockKey(t.job.SHA), last, last.bytes())
+	}
+	return true
 }
 
 func (n *RunNews) asListed() hub.Run {

@@ -29,7 +29,7 @@ const (
 // EffectOf judges a run that has started or ended.
 func (r Reviewed) EffectOf(run hub.Run) Effect {
 	workflow, ended := Workflow(run), hasEnded(run)
-	at := slices.IndexFunc(r.Listed, func(seen hub.Run) bool { return seen.ID == run.ID && seen.Attempt >= run.Attempt })
+	at := r.IndexOf(run)
 	seenEnded := at >= 0 && hasEnded(r.Listed[at])
 	// How a run ends decides which of its workflow's runs counts.
 	hasRival := slices.ContainsFunc(r.Listed, func(seen hub.Run) bool { return seen.ID != run.ID && Workflow(seen) == workflow })
@@ -45,6 +45,11 @@ func (r Reviewed) EffectOf(run hub.Run) Effect {
 	default:
 		return MayChange
 	}
+}
+
+// IndexOf returns where this attempt of the run, or a later one, is listed, or -1.
+func (r Reviewed) IndexOf(run hub.Run) int {
+	return slices.IndexFunc(r.Listed, func(seen hub.Run) bool { return seen.ID == run.ID && seen.Attempt >= run.Attempt })
 }
 
 func hasEnded(run hub.Run) bool { return run.Status == "completed" || run.Status == "" }
