@@ -13,7 +13,7 @@ func withoutBinaries(err error) (origins []string, rest error) {
 	if err == nil {
 		return nil, nil
 	}
-	joined, ok := err.(interface{ Unwrap() []error }) //nolint:errorlint // Only this level is taken apart.
+	joined, ok := err.(interface{ Unwrap() []error }) // Only this level is taken apart.
 	if !ok {
 		if cause := errors.Unwrap(err); cause != nil && strings.HasPrefix(cause.Error(), binaryRefusal) {
 			return []string{strings.TrimSuffix(err.Error(), ": "+cause.Error())}, nil

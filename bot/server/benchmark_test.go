@@ -92,21 +92,28 @@ func peakMegabytes(b *testing.B, pid int) float64 {
 // BenchmarkHeavyPlans sends a new server eight pull requests at once, in as many repositories. Each has a plan that is
 // small as an artifact and huge in memory, and each check must conclude.
 func BenchmarkHeavyPlans(b *testing.B) {
-	for name, values := range map[string]int{"within the limits": 2, "past the limits": 25} {
+	for _, c := range []struct {
+		name, setting, verdict, says string
+		values                       int
+	}{
+		{"default budget", "STEADYPLAN_MEMORY_MB=", "success", "1 plan", 2},
+		{"room for all", "STEADYPLAN_MEMORY_MB=65536", "success", "1 plan", 2},
+		{"past the limits", "STEADYPLAN_MEMORY_MB=", "failure", "past the limit", 25},
+	} {
 		plan := `{"format_version":"1.2","terraform_version":"1.15.5","variables":{`
-		for i := range values {
+		for i := range c.values {
 			plan += fmt.Sprintf(`"v%d":{"value":[%s1]},`, i, strings.Repeat(fmt.Sprintf(`{"a":%d},`, i), 450_000))
 		}
 		plan += `"z":{"value":1}},"resource_changes":[]}`
-		b.Run(name, func(b *testing.B) {
+		b.Run(c.name, func(b *testing.B) {
 			var peak float64
 			for b.Loop() {
-				r := newRig(b).start("STEADYPLAN_LOG_LEVEL=info")
+				r := newRig(b).start("STEADYPLAN_LOG_LEVEL=info", c.setting)
 				var pulls []*fakegithub.Pull
 				var events []fakegithub.Event
 				for i := range 8 {
 					repo := r.github.NewRepo(fmt.Sprint("acme/heavy-", i), fakegithub.Files{"main.tf": "locals {}\n"})
-					pull := repo.OpenPull(fakegithub.PullOptions{Files: fakegithub.Files{"more.tf": "locals {}\n"}})
+					pull := repo.OpenPull(fakegithub.PullOptions{Files: fakegithub.Files{"README.md": "x"}})
 					run := pull.StartRun(fakegithub.RunOptions{})
 					run.Upload("tfplan", fakegithub.Files{"plan.json": plan})
 					r.github.TakeEvents()
@@ -116,6 +123,9 @@ func BenchmarkHeavyPlans(b *testing.B) {
 				r.deliverAll(events)
 				for _, pull := range pulls {
 					bottest.Eventually(b, "the check concludes", func() bool { return pull.Check().Completed() })
+					if check := pull.Check(); check.Conclusion != c.verdict || !strings.Contains(check.Summary, c.says) {
+						b.Fatalf("the check is %s, want %s with %q:\n%s", check.Conclusion, c.verdict, c.says, check.Summary)
+					}
 				}
 				peak = max(peak, peakMegabytes(b, r.process.Pid))
 				r.signal(syscall.SIGTERM)
