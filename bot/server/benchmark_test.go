@@ -121,8 +121,15 @@ func BenchmarkHeavyPlans(b *testing.B) {
 					pulls, events = append(pulls, pull), append(events, r.github.TakeEvents()...)
 				}
 				r.deliverAll(events)
-				for _, pull := range pulls {
-					bottest.Eventually(b, "the check concludes", func() bool { return pull.Check().Completed() })
+				// They take turns in any order, so each wait is for whichever is next.
+				for len(pulls) > 0 {
+					var at int
+					bottest.Eventually(b, "another check concludes", func() bool {
+						at = slices.IndexFunc(pulls, func(pull *fakegithub.Pull) bool { return pull.Check().Completed() })
+						return at >= 0
+					})
+					pull := pulls[at]
+					pulls = slices.Delete(pulls, at, at+1)
 					if check := pull.Check(); check.Conclusion != c.verdict || !strings.Contains(check.Summary, c.says) {
 						b.Fatalf("the check is %s, want %s with %q:\n%s", check.Conclusion, c.verdict, c.says, check.Summary)
 					}
