@@ -12,6 +12,9 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"steadyplan/internal/bottest"
+	"steadyplan/internal/fakegithub"
 )
 
 // BenchmarkWebhooks sends 200 webhooks a second for ten seconds, about 200 pull requests, while the server reviews them.
@@ -84,4 +87,58 @@ func peakMegabytes(b *testing.B, pid int) float64 {
 		b.Fatal(err)
 	}
 	return kilobytes / 1024
+}
+
+// BenchmarkHeavyPlans sends a new server eight pull requests at once, in as many repositories. Each has a plan that is
+// small as an artifact and huge in memory, and each check must conclude.
+func BenchmarkHeavyPlans(b *testing.B) {
+	for _, c := range []struct {
+		name, setting, verdict, says string
+		values                       int
+	}{
+		{"default budget", "STEADYPLAN_MEMORY_MB=", "success", "1 plan", 2},
+		{"room for all", "STEADYPLAN_MEMORY_MB=65536", "success", "1 plan", 2},
+		{"past the limits", "STEADYPLAN_MEMORY_MB=", "failure", "past the limit", 25},
+	} {
+		plan := `{"format_version":"1.2","terraform_version":"1.15.5","variables":{`
+		for i := range c.values {
+			plan += fmt.Sprintf(`"v%d":{"value":[%s1]},`, i, strings.Repeat(fmt.Sprintf(`{"a":%d},`, i), 450_000))
+		}
+		plan += `"z":{"value":1}},"resource_changes":[]}`
+		b.Run(c.name, func(b *testing.B) {
+			var peak float64
+			for b.Loop() {
+				r := newRig(b).start("STEADYPLAN_LOG_LEVEL=info", c.setting)
+				var pulls []*fakegithub.Pull
+				var events []fakegithub.Event
+				for i := range 8 {
+					repo := r.github.NewRepo(fmt.Sprint("acme/heavy-", i), fakegithub.Files{"main.tf": "locals {}\n"})
+					pull := repo.OpenPull(fakegithub.PullOptions{Files: fakegithub.Files{"README.md": "x"}})
+					run := pull.StartRun(fakegithub.RunOptions{})
+					run.Upload("tfplan", fakegithub.Files{"plan.json": plan})
+					r.github.TakeEvents()
+					run.Complete("success")
+					pulls, events = append(pulls, pull), append(events, r.github.TakeEvents()...)
+				}
+				r.deliverAll(events)
+				// They take turns in any order, so each wait is for whichever is next.
+				for len(pulls) > 0 {
+					var at int
+					bottest.Eventually(b, "another check concludes", func() bool {
+						at = slices.IndexFunc(pulls, func(pull *fakegithub.Pull) bool { return pull.Check().Completed() })
+						return at >= 0
+					})
+					pull := pulls[at]
+					pulls = slices.Delete(pulls, at, at+1)
+					if check := pull.Check(); check.Conclusion != c.verdict || !strings.Contains(check.Summary, c.says) {
+						b.Fatalf("the check is %s, want %s with %q:\n%s", check.Conclusion, c.verdict, c.says, check.Summary)
+					}
+				}
+				peak = max(peak, peakMegabytes(b, r.process.Pid))
+				r.signal(syscall.SIGTERM)
+			}
+			b.ReportMetric(peak, "peak-MB")
+			b.ReportMetric(0, "ns/op")
+		})
+	}
 }
