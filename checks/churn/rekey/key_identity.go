@@ -121,8 +121,10 @@ func (r fieldReader) fieldAt(node hclsyntax.Node) (field, bool) {
 // identityKey returns the key that is made of the identity's fields, as far as they can be in a key, or nil.
 func identityKey(group *RepeatGroup, sites []*site) keyShape {
 	var shape keyShape
-	for _, f := range identityFields(group, sites[0]) {
-		present := false
+	fields := identityFields(group, sites[0])
+	for _, f := range fields {
+		present, hasDefault := false, f.optional
+		f.optional = false
 		for _, s := range sites {
 			for _, element := range s.elements {
 				switch value, found := f.valueIn(element); {
@@ -137,6 +139,8 @@ func identityKey(group *RepeatGroup, sites []*site) keyShape {
 				}
 			}
 		}
+		// An entry that leaves out its only field would have no key.
+		f.optional = f.optional || hasDefault && len(fields) > 1
 		if (present || f.optional) && f.assess(group, sites) {
 			shape = append(shape, f)
 		}
