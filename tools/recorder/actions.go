@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -58,9 +59,10 @@ func (c changes) String() string {
 	return text.String()
 }
 
-// errorsIn returns the errors of a failed plan's log, on one line. What is not JSON comes from Terragrunt or a crash.
+// errorsIn returns the errors of a failed plan's log, on one line.
+// Where Terraform reported none, it crashed or Terragrunt never started it, and the reason is in the plain text.
 func errorsIn(log []byte) string {
-	var words []string
+	var reported, plain []string
 	for line := range bytes.Lines(log) {
 		var entry struct {
 			Level      string `json:"@level"`
@@ -68,10 +70,15 @@ func errorsIn(log []byte) string {
 			Diagnostic struct{ Detail string }
 		}
 		if json.Unmarshal(line, &entry) != nil {
-			words = append(words, strings.Fields(string(line))...)
+			plain = append(plain, strings.Fields(colour.ReplaceAllString(string(line), ""))...)
 		} else if entry.Level == "error" {
-			words = append(words, strings.Fields(entry.Message+". "+entry.Diagnostic.Detail)...)
+			reported = append(reported, strings.Fields(entry.Message+". "+entry.Diagnostic.Detail)...)
 		}
 	}
-	return strings.Join(words, " ")
+	if len(reported) == 0 {
+		reported = plain
+	}
+	return strings.Join(reported, " ")
 }
+
+var colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)

@@ -105,7 +105,11 @@ func (k *checkout) run(ctx context.Context, verb string, args []string) ([]byte,
 	if err == nil || errors.As(err, &exit) && exit.ExitCode() == findingsBlock && !goCrash.Match(out) {
 		return out, nil
 	}
-	return nil, fmt.Errorf("steadyplan %s: %w: %s", verb, err, bytes.TrimSpace(out))
+	out = bytes.TrimSpace(out)
+	if !goCrash.Match(out) {
+		out = out[bytes.LastIndexByte(out, '\n')+1:] // The complaint, without the report before it.
+	}
+	return nil, fmt.Errorf("steadyplan %s: %w: %s", verb, err, out)
 }
 
 var goCrash = regexp.MustCompile(`(?m)^(panic|fatal error): `)

@@ -19,7 +19,6 @@ const usage = `usage:
   recorder record CASE...          apply base/, plan head/, write the states and the plans
   recorder replan CASE DIR [OUT]   plan DIR, a changed copy of head/, on the state of CASE or CASE/peers/NAME
   recorder prove BINARY FOLDER...  fix each case with BINARY, a built steadyplan, and plan it again
-      --pack                       as the bot sees it: packed plans, and a checkout without .terraform
       --jobs N                     how many cases at once (default 2)
   recorder run COMMAND...          run any command with the offline providers`
 
@@ -86,7 +85,7 @@ func parse(args []string) (task, error) {
 func parseProve(args []string) (task, error) {
 	flags := pflag.NewFlagSet("prove", pflag.ContinueOnError)
 	flags.Usage = func() {}
-	pack, jobs := flags.Bool("pack", false, ""), flags.Int("jobs", 2, "")
+	jobs := flags.Int("jobs", 2, "")
 	if err := flags.Parse(args); err != nil || flags.NArg() < 2 || *jobs < 1 {
 		return nil, errors.Join(err, errors.New(usage))
 	}
@@ -96,7 +95,7 @@ func parseProve(args []string) (task, error) {
 	}
 	folders, err := findCases(flags.Args()[1:])
 	return func(ctx context.Context, box *sandbox) error {
-		return prover{box: box, binary: binary, pack: *pack}.proveAll(ctx, folders, *jobs)
+		return prover{box: box, binary: binary}.proveAll(ctx, folders, *jobs)
 	}, err
 }
 

@@ -16,7 +16,6 @@ import (
 type prover struct {
 	box    *sandbox
 	binary string
-	pack   bool
 }
 
 // proveAll prints each case's faults as it ends, and fails if there are any.
@@ -58,17 +57,36 @@ func (p prover) proveAll(ctx context.Context, folders []string, jobs int) error 
 	return nil
 }
 
+// prove fixes a case as the command line sees it, and then as the bot does, since packing hides values that a fix may need.
 func (p prover) prove(ctx context.Context, folder string) (edited bool, faults []string, err error) {
 	c, err := loadCase(folder)
 	if err != nil {
 		return false, nil, err
 	}
+	plans := &replanner{box: p.box, c: c}
+	if edited, faults, err = p.proveOnce(ctx, plans, false); err != nil {
+		return edited, faults, err
+	}
+	editedPacked, faultsPacked, err := p.proveOnce(ctx, plans, true)
+	for _, fault := range faultsPacked {
+		if !slices.Contains(faults, fault) {
+			faults = append(faults, "packed: "+fault)
+		}
+	}
+	if err != nil {
+		err = fmt.Errorf("packed: %w", err)
+	}
+	return edited || editedPacked, faults, err
+}
+
+func (p prover) proveOnce(ctx context.Context, plans *replanner, pack bool) (edited bool, faults []string, err error) {
+	c := plans.c
 	scratch, err := os.MkdirTemp(p.box.scratch, "")
 	if err != nil {
 		return false, nil, err
 	}
 	defer os.RemoveAll(scratch)
-	k, err := newCheckout(c, p.binary, scratch, p.pack)
+	k, err := newCheckout(c, p.binary, scratch, pack)
 	if err != nil {
 		return false, nil, err
 	}
@@ -82,7 +100,7 @@ func (p prover) prove(ctx context.Context, folder string) (edited bool, faults [
 		}
 		return false, faults, nil
 	}
-	faults, err = p.judge(ctx, k, expected, changed)
+	faults, err = judge(ctx, plans, k, expected, changed)
 	return true, faults, err
 }
 
@@ -112,11 +130,11 @@ func applyFixes(ctx context.Context, k *checkout) (expected []finding, changed [
 	return expected, changed, err
 }
 
-func (p prover) judge(ctx context.Context, k *checkout, expected []finding, changed []string) ([]string, error) {
+func judge(ctx context.Context, plans *replanner, k *checkout, expected []finding, changed []string) ([]string, error) {
 	faults := editFaults(k.testCase, os.DirFS(k.repo), changed)
 	var files []string
 	for i, spec := range k.plans {
-		result, err := p.box.planCopy(ctx, k.testCase, spec, k.repo)
+		result, err := plans.plan(ctx, spec, k.repo)
 		if err != nil {
 			return faults, err
 		}
@@ -143,7 +161,7 @@ func (p prover) judge(ctx context.Context, k *checkout, expected []finding, chan
 	if k.NextEdit == nil {
 		return faults, nil
 	}
-	more, err := p.tryNextEdit(ctx, k)
+	more, err := tryNextEdit(ctx, plans, k)
 	return append(faults, more...), err
 }
 
@@ -159,7 +177,7 @@ func findingsOn(ctx context.Context, k *checkout, files []string) ([]finding, er
 	return k.check(ctx, args)
 }
 
-func (p prover) tryNextEdit(ctx context.Context, k *checkout) ([]string, error) {
+func tryNextEdit(ctx context.Context, plans *replanner, k *checkout) ([]string, error) {
 	edit, file := k.NextEdit, filepath.Join(k.repo, k.NextEdit.File)
 	text, err := os.ReadFile(file)
 	if err != nil {
@@ -172,7 +190,7 @@ func (p prover) tryNextEdit(ctx context.Context, k *checkout) ([]string, error) 
 	if err := os.WriteFile(file, []byte(before+edit.After+"\n"+edit.Add+after), 0o644); err != nil {
 		return nil, err
 	}
-	result, err := p.box.planCopy(ctx, k.testCase, k.own(), k.repo)
+	result, err := plans.plan(ctx, k.own(), k.repo)
 	if err != nil || result.log == nil {
 		return nil, err
 	}

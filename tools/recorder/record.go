@@ -84,7 +84,7 @@ func planHead(ctx context.Context, box *sandbox, c *testCase, spec *planSpec, re
 		return err
 	}
 	defer head.close()
-	result, err := head.plan(ctx, c)
+	result, err := head.plan(ctx)
 	if err != nil {
 		return err
 	}

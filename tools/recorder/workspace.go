@@ -20,9 +20,11 @@ type workspace struct {
 	spec *planSpec
 	// The state is outside the copy and given by flag, so that neither a local backend nor Terragrunt's cache moves it.
 	root, state string
+	// initFailure is kept for apply, which would say only that a module is not installed, and not why.
+	initFailure error
 }
 
-// openWorkspace copies the source and initialises it. It has no state yet.
+// openWorkspace copies the source and the recorded state, if there is one, and initialises them.
 func (s *sandbox) openWorkspace(ctx context.Context, c *testCase, spec *planSpec, source string) (*workspace, error) {
 	objects, err := c.objects()
 	if err != nil {
@@ -34,16 +36,29 @@ func (s *sandbox) openWorkspace(ctx context.Context, c *testCase, spec *planSpec
 	}
 	repo := filepath.Join(e.dir, "repo")
 	w := &workspace{environment: e, spec: spec, root: filepath.Join(repo, spec.Root), state: filepath.Join(e.dir, stateFile)}
-	if err := copyTree(source, repo); err != nil {
+	if err := errors.Join(copyTree(source, repo), w.restoreState(c)); err != nil {
 		w.close()
 		return nil, err
 	}
 	// A broken configuration fails again in the plan, which reports it.
-	if _, err := w.run(ctx, "init", "-no-color", "-input=false"); err != nil && !refused(err) {
+	if _, w.initFailure = w.run(ctx, "init", "-no-color", "-input=false", "-force-copy"); w.initFailure != nil && !refused(w.initFailure) {
 		w.close()
-		return nil, err
+		return nil, w.initFailure
 	}
 	return w, nil
+}
+
+func (w *workspace) restoreState(c *testCase) error {
+	recorded := c.path(w.spec.folder, stateFile)
+	if !exists(recorded) || w.spec.StateLost {
+		return nil
+	}
+	state, err := os.ReadFile(recorded)
+	if err != nil {
+		return err
+	}
+	// Init takes no -state, and has to see the state to install a provider whose last resource is gone from the source.
+	return errors.Join(os.WriteFile(w.state, state, 0o644), os.WriteFile(filepath.Join(w.root, stateFile), state, 0o644))
 }
 
 // refused tells a program's own "no" from a failure to run it.
@@ -83,6 +98,9 @@ func (w *workspace) run(ctx context.Context, args ...string) ([]byte, error) {
 
 // apply creates the objects, and returns their state.
 func (w *workspace) apply(ctx context.Context) ([]byte, error) {
+	if w.initFailure != nil {
+		return nil, w.initFailure
+	}
 	flags := append([]string{"-no-color", "-input=false", "-state=" + w.state}, w.spec.applyArgs()...)
 	if _, err := w.run(ctx, append([]string{"apply", "-auto-approve"}, flags...)...); err != nil {
 		return nil, err
@@ -107,14 +125,8 @@ type planResult struct {
 	log []byte
 }
 
-// plan plans on the recorded state, if there is one. A plan that fails is a result, not an error.
-func (w *workspace) plan(ctx context.Context, c *testCase) (result planResult, err error) {
-	if recorded := c.path(w.spec.folder, stateFile); exists(recorded) && !w.spec.StateLost {
-		state, err := os.ReadFile(recorded)
-		if err := errors.Join(err, os.WriteFile(w.state, state, 0o644)); err != nil {
-			return result, err
-		}
-	}
+// plan makes a plan. One that fails is a result, not an error.
+func (w *workspace) plan(ctx context.Context) (result planResult, err error) {
 	saved := filepath.Join(w.dir, "tfplan")
 	log, err := w.run(ctx, slices.Concat([]string{"plan", "-json", "-input=false", "-state=" + w.state, "-out=" + saved}, w.spec.PlanArgs)...)
 	if err != nil {
@@ -151,5 +163,5 @@ func (s *sandbox) planCopy(ctx context.Context, c *testCase, spec *planSpec, sou
 		return planResult{}, err
 	}
 	defer w.close()
-	return w.plan(ctx, c)
+	return w.plan(ctx)
 }
