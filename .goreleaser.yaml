@@ -9,10 +9,14 @@ builds:
     goarch: [amd64, arm64]
     mod_timestamp: "{{ .CommitTimestamp }}"
 archives:
-  - formats: [tar.gz]
+  # deploy/action/download.sh asks for these names.
+  - name_template: "steadyplan_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    formats: [tar.gz]
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, "docs/**/*.md", "docs/*.md", "docs/*.json", "docs/*.png", "deploy/workflows/*"]
+    files: [LICENSE, README.md, "docs/**/*.md", "docs/*.md", "docs/*.json", "docs/*.png", "deploy/workflows/*", "deploy/atlantis/*"]
 checksum:
   name_template: checksums.txt
+release:
+  prerelease: auto
