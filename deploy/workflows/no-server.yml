@@ -19,7 +19,11 @@ jobs:
       - name: Plan
         shell: bash # Sets pipefail, so that tee hides no failure.
         run: |
-          { terraform init -input=false -no-color && terraform plan -input=false -no-color -out=tfplan; } 2>&1 | tee plan.log
+          # Plans of two pull requests meet on one state, so each waits for the lock.
+          {
+            terraform init -input=false -no-color -lock-timeout=10m &&
+              terraform plan -input=false -no-color -lock-timeout=10m -out=tfplan
+          } 2>&1 | tee plan.log
       - if: ${{ !cancelled() }} # A failed plan's log is reviewed too.
         uses: YOUR-ORG/steadyplan/deploy/action@main
         with:

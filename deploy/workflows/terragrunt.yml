@@ -24,7 +24,11 @@ jobs:
         shell: bash # Sets pipefail, so that tee hides no failure.
         working-directory: ${{ matrix.root }}
         run: |
-          { terragrunt init -input=false -no-color && terragrunt plan -input=false -no-color -out="$PWD/tfplan"; } 2>&1 | tee plan.log
+          # Plans of two pull requests meet on one state, so each waits for the lock.
+          {
+            terragrunt init -input=false -no-color -lock-timeout=10m &&
+              terragrunt plan -input=false -no-color -lock-timeout=10m -out="$PWD/tfplan"
+          } 2>&1 | tee plan.log
       - if: ${{ !cancelled() }} # A failed plan's log is reviewed too.
         uses: YOUR-ORG/steadyplan/deploy/action@main
         with:
