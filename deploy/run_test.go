@@ -210,11 +210,50 @@ exec `+need.Program(t, "terraform")+` "$@"
 	s.action("action", "run", context).want(t, 1, "Without the var files:", "Failed to read the given file")
 }
 
+func TestPrivateModulesArePackedOnlyInAPrivateRepository(t *testing.T) {
+	s := planned(t)
+	spy := filepath.Join(t.TempDir(), "spy")
+	write(t, spy, `#!/usr/bin/env bash
+echo "called with $*" >&2
+exec steadyplan "$@"
+`)
+	for _, test := range []struct {
+		private, input string
+		want           bool
+	}{
+		{"true", "", true},
+		{"false", "", false},
+		{"", "", false}, // An event that does not say.
+		{"true", "false", false},
+		{"false", "true", true},
+	} {
+		context := env{"inputs.binary": spy, "github.event.repository.private": test.private}
+		if test.input != "" {
+			context["inputs.private-modules"] = test.input
+		}
+		if log := s.upload(context).want(t, 0, "called with pack --root").log; strings.Contains(log, "--private-modules") != test.want {
+			t.Errorf("%+v:\n%s", test, log)
+		}
+	}
+}
+
+func TestAnOlderBinaryStillWorksInAPrivateRepository(t *testing.T) {
+	s := planned(t)
+	older := filepath.Join(t.TempDir(), "older")
+	write(t, older, `#!/usr/bin/env bash
+set -o pipefail
+[[ "$*" != *--private-modules* ]] || { echo "unknown flag: --private-modules" >&2; exit 1; }
+steadyplan "$@" | sed /--private-modules/d
+`)
+	s.upload(env{"inputs.binary": older, "github.event.repository.private": "true"}).want(t, 0, "::notice", "too old")
+}
+
 func TestBadInputsFailTheStep(t *testing.T) {
 	s := planned(t)
 	s.write("empty.json", "")
 	for message, context := range map[string]env{
 		"mode must be":               {"inputs.mode": "chek"},
+		"must be true or false":      {"inputs.private-modules": "yes"},
 		"root is not a folder":       {"inputs.root": "missing"},
 		"neither the saved plan nor": {"inputs.plan": "missing"},
 		"missing.json":               {"inputs.plan-json": "missing.json"},

@@ -25,6 +25,9 @@ inputs:
   var-files:
     description: The `-var-file` arguments, one a line, relative to the root.
     default: ""
+  private-modules:
+    description: "`true` also packs the source of downloaded modules that are not from a public registry. It is the default in a private repository."
+    default: ${{ github.event.repository.private }}
   base:
     description: "In `check` mode, the commit to compare with. The first parent of a pull request's test merge needs `fetch-depth: 2`."
     default: HEAD^1
@@ -90,6 +93,7 @@ runs:
         INPUT_PLAN_JSON: ${{ inputs.plan-json }}
         INPUT_LABEL: ${{ inputs.label }}
         INPUT_VAR_FILES: ${{ inputs.var-files }}
+        INPUT_PRIVATE_MODULES: ${{ inputs.private-modules }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_BINARY: ${{ inputs.binary || steps.find.outputs.binary }}
     - if: ${{ !cancelled() && steps.run.outputs.artifact != '' }}

@@ -10,9 +10,10 @@ fail() {
 }
 
 # Whoever calls this script without the Action may not know the later inputs.
-: "${INPUT_PLAN_JSON:=}"
+: "${INPUT_PLAN_JSON:=}" "${INPUT_PRIVATE_MODULES:=false}"
 
 [[ "$INPUT_MODE" == upload || "$INPUT_MODE" == check ]] || fail "mode must be upload, check or install."
+[[ "$INPUT_PRIVATE_MODULES" == true || "$INPUT_PRIVATE_MODULES" == false ]] || fail "private-modules must be true or false."
 [[ -d "$INPUT_ROOT" ]] || fail "root is not a folder of the repository."
 root=$(cd -- "$INPUT_ROOT" && pwd)
 
@@ -103,6 +104,14 @@ pack=("$steadyplan" pack --root "$INPUT_ROOT" --name "$label")
 for file in ${var_files[@]+"${var_files[@]}"}; do
   pack+=(--var-file "$file")
 done
+if [[ "$INPUT_PRIVATE_MODULES" == true ]]; then
+  # The binary input may name a steadyplan that is older than the flag.
+  if [[ "$("$steadyplan" pack --help)" == *--private-modules* ]]; then
+    pack+=(--private-modules)
+  else
+    echo "::notice title=steadyplan::This steadyplan is too old to pack private modules. Update the one that the binary input names."
+  fi
+fi
 
 if [[ -n "$INPUT_PLAN_JSON" ]]; then
   "${pack[@]}" --out "$folder/plan.json" "$(from_root "$INPUT_PLAN_JSON")"
