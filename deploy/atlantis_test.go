@@ -22,6 +22,7 @@ func TestTheAtlantisStepKeepsOnlyAPlanThatPassed(t *testing.T) {
 		call   = "module \"names\" {\n  source = \"../../names\"\n}\n"
 		output = "output \"name\" {\n  value = \"orders\"\n}\n"
 		merge  = "git update-ref refs/remotes/origin/main HEAD"
+		echo   = `mkdir bin && printf '#!/bin/sh\necho "$@"' >bin/steadyplan && chmod +x bin/* && PATH="$PWD/bin:$PATH"`
 	)
 	for name, test := range map[string]struct {
 		source, before string
@@ -31,12 +32,14 @@ func TestTheAtlantisStepKeepsOnlyAPlanThatPassed(t *testing.T) {
 		"a finding":         {orders("new"), "", 1, "envs/prod/main.tf:1"},
 		"its fix":           {orders("new") + moved, "", 0, "No findings"},
 		"a base":            {orders("old"), merge, 0, "breaking-input"},
-		"a var file":        {orders("new"), "mkdir env && touch env/default.tfvars", 1, "missing-move"},
+		"an argument":       {orders("new"), `echo 'mode: report' >lax.yml && STEP+=" --config lax.yml"`, 0, "missing-move"},
+		"a var file":        {orders("old"), "mkdir env && touch env/default.tfvars && " + echo, 0, "--var-file env/default.tfvars"},
 		"no JSON":           {orders("old"), `rm "$SHOWFILE"`, 1, "default.json"},
-		"no steadyplan yet": {orders("old"), "PATH=/usr/bin:/bin", 1, "not found"},
+		"no steadyplan yet": {orders("old"), `PATH="$DEPLOY/atlantis:/usr/bin:/bin"`, 1, "not found"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShell(t)
+			s.env["PATH"] += ":" + filepath.Join(s.env["DEPLOY"], "atlantis")
 			s.write("names/outputs.tf", output)
 			s.write("envs/prod/main.tf", orders("old")+call)
 			s.run("git init -q && git add . && git commit -qm base && cd envs/prod && terraform init && terraform apply -auto-approve", nil)
