@@ -60,7 +60,7 @@ func merge(review *rule.Review, runs []*checked) []finding.Finding {
 			} else {
 				m.absorb(review, f)
 			}
-			m.Roots, m.Labels = including(m.Roots, r.Plan.Root), including(m.Labels, r.Plan.Label)
+			m.Roots, m.Labels = including(m.Roots, r.Plan.Root), including(m.Labels, r.label)
 			m.substance = including(m.substance, substance(f, r, actions))
 		}
 	}

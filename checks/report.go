@@ -26,6 +26,8 @@ type PlanSummary struct {
 	Root   string
 	Label  string
 	Origin string
+	// VarFiles are those that the plan names, relative to its root.
+	VarFiles []string
 	plan.Counts
 	Time       time.Time
 	Failed     bool

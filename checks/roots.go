@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -17,13 +18,48 @@ import (
 	"steadyplan/checks/source"
 )
 
-// inferRoot finds the folder that a plan was made in, and returns "" unless one stands out.
-func inferRoot(repo *source.Repo, p *plan.Plan) string {
+// rootFinder infers the folder that a plan was made in. It is safe for concurrent use.
+type rootFinder struct {
+	repo *source.Repo
+	// byWords holds the folders whose path has several words, by those words.
+	byWords func() map[string][]string
+}
+
+func newRootFinder(repo *source.Repo) rootFinder {
+	return rootFinder{repo, sync.OnceValue(func() map[string][]string {
+		index := map[string][]string{}
+		for _, dir := range repo.Dirs() {
+			if path := words(dir); len(path) > 1 {
+				index[strings.Join(path, " ")] = append(index[strings.Join(path, " ")], dir)
+			}
+		}
+		return index
+	})}
+}
+
+// namedBy returns the folders whose whole path an origin spells out, which is too much to be chance.
+func (f rootFinder) namedBy(origin string) []string {
+	var dirs []string
+	all := words(origin)
+	for from := range all {
+		for to := from + 2; to <= min(len(all), from+mostPathWords); to++ {
+			dirs = append(dirs, f.byWords()[strings.Join(all[from:to], " ")]...)
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+const mostPathWords = 32
+
+// infer returns "" unless one folder stands out.
+func (f rootFinder) infer(p *plan.Plan) string {
+	repo := f.repo
 	var candidates []string
 	if p.Config != nil && p.Config.RootModule != nil {
-		candidates = configuredAlike(repo, p)
+		candidates = f.configuredAlike(p)
 	} else {
-		candidates = holdingTheErrors(repo, p)
+		candidates = f.holdingTheErrors(p)
 	}
 	if candidates = best(candidates, func(dir string) int { return nameScore(dir, p.Origin) }); len(candidates) != 1 {
 		return ""
@@ -41,15 +77,16 @@ func inferRoot(repo *source.Repo, p *plan.Plan) string {
 }
 
 // configuredAlike returns the folders that are most like the plan's configuration.
-func configuredAlike(repo *source.Repo, p *plan.Plan) []string {
-	planned := p.Config.RootModule
+func (f rootFinder) configuredAlike(p *plan.Plan) []string {
+	repo, planned := f.repo, p.Config.RootModule
 	// The plan comes from a test merge, so the true root may differ a little, and a sibling may be the closer one.
-	candidates := slices.DeleteFunc(slices.Clone(repo.Dirs()), func(dir string) bool {
+	isUnlike := func(dir string) bool {
 		shared, different := compareBlocks(repo.Module(dir), planned)
 		return shared < different
-	})
-	if named := slices.DeleteFunc(slices.Clone(candidates), func(dir string) bool { return !namesWhole(dir, p.Origin) }); len(named) > 0 {
-		candidates = named
+	}
+	candidates := slices.DeleteFunc(f.namedBy(p.Origin), isUnlike)
+	if len(candidates) == 0 {
+		candidates = slices.DeleteFunc(slices.Clone(repo.Dirs()), isUnlike)
 	}
 	if len(candidates) < 2 {
 		return candidates
@@ -86,7 +123,7 @@ func compareBlocks(module *source.Module, planned *tfjson.ConfigModule) (shared,
 		}
 	}
 	for name, call := range planned.ModuleCalls {
-		if block := module.Calls[name]; block != nil && call != nil && path.Clean(block.Source()) == path.Clean(call.Source) {
+		if block := module.Calls[name]; block != nil && call != nil && (block.Source() == "" || path.Clean(block.Source()) == path.Clean(call.Source)) {
 			shared++
 		}
 	}
@@ -153,9 +190,10 @@ func asDecodedJSON(value any) any {
 }
 
 // holdingTheErrors returns the folders that no module calls and from which all of a log's file names lead to a file.
-func holdingTheErrors(repo *source.Repo, p *plan.Plan) []string {
+func (f rootFinder) holdingTheErrors(p *plan.Plan) []string {
+	repo, named := f.repo, f.namedBy(p.Origin)
 	return slices.DeleteFunc(slices.Clone(repo.Dirs()), func(dir string) bool {
-		return len(repo.Callers(dir)) > 0 && !namesWhole(dir, p.Origin) || slices.ContainsFunc(p.Diagnostics, func(d plan.Diagnostic) bool {
+		return len(repo.Callers(dir)) > 0 && !slices.Contains(named, dir) || slices.ContainsFunc(p.Diagnostics, func(d plan.Diagnostic) bool {
 			if d.File == "" || source.IsDownloaded(d.File) {
 				return false
 			}
@@ -178,10 +216,4 @@ func nameScore(dir, origin string) int {
 		}
 	}
 	return len(wanted)
-}
-
-// namesWhole reports whether the origin spells out a path of several words, which is too much to be chance.
-func namesWhole(dir, origin string) bool {
-	length := len(words(dir))
-	return length > 1 && nameScore(dir, origin) == length
 }

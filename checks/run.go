@@ -59,24 +59,33 @@ func (r Request) modulesOf(root string) fs.FS {
 // checked is the work on one plan.
 type checked struct {
 	*rule.Run
+	// label is the name that the report gives the plan. Ids keep to the plan's own label.
+	label    string
 	summary  PlanSummary
 	problems []finding.Text
 }
 
 // Run reviews the plans. A rule that panics, or a source file past a limit, becomes one of the report's Problems.
 func Run(request Request) *Report {
-	review := &rule.Review{HeadRepo: source.NewRepo(request.Head), BaseRepo: source.NewRepo(request.Base)}
+	head := source.NewRepo(request.Head)
+	review := &rule.Review{HeadRepo: head, BaseRepo: head.At(request.Base)}
 	runs := make([]*checked, len(request.Plans))
 	for i, given := range request.Plans {
 		own := *given
 		runs[i] = &checked{Run: &rule.Run{Review: review, Plan: &own, Matches: &match.Result{}}}
 	}
-	inParallel(runs, (*checked).findRoot)
+	roots := newRootFinder(head)
+	inParallel(runs, func(r *checked) {
+		if r.Plan.Root == "" {
+			r.Plan.Root = roots.infer(r.Plan)
+		}
+	})
 	runs = joinLogs(runs)
 	slices.SortStableFunc(runs, func(a, b *checked) int {
 		return cmp.Or(strings.Compare(a.Plan.Root, b.Plan.Root), strings.Compare(a.Plan.Label, b.Plan.Label),
 			strings.Compare(a.Plan.Origin, b.Plan.Origin))
 	})
+	tellApart(runs)
 	for _, r := range runs {
 		review.Runs = append(review.Runs, r.Run)
 	}
@@ -133,12 +142,6 @@ func (r *checked) guard(what string, work func()) {
 	work()
 }
 
-func (r *checked) findRoot() {
-	if r.Plan.Root == "" {
-		r.Plan.Root = inferRoot(r.HeadRepo, r.Plan)
-	}
-}
-
 // joinLogs makes one plan of a saved plan that failed, which has the changes, and its log, which has the errors.
 func joinLogs(runs []*checked) []*checked {
 	all := slices.Clone(runs)
@@ -147,7 +150,8 @@ func joinLogs(runs []*checked) []*checked {
 			return false
 		}
 		for _, other := range all {
-			if p := other.Plan; p.Failed && len(p.Diagnostics) == 0 && p.Root == log.Plan.Root && p.Label == log.Plan.Label {
+			if p := other.Plan; p.Failed && len(p.Diagnostics) == 0 && p.Root == log.Plan.Root && p.Label == log.Plan.Label &&
+				(len(p.VarFiles) == 0 || len(log.Plan.VarFiles) == 0 || slices.Equal(p.VarFiles, log.Plan.VarFiles)) {
 				p.Diagnostics, p.Downloaded = log.Plan.Diagnostics, log.Plan.Downloaded
 				return true
 			}
@@ -156,10 +160,27 @@ func joinLogs(runs []*checked) []*checked {
 	})
 }
 
+// tellApart names by their var files the plans of one root that have no label, and differ in those.
+func tellApart(runs []*checked) {
+	first, differs := map[string][]string{}, map[string]bool{}
+	for _, r := range runs {
+		if files, seen := first[r.Plan.Root]; r.Plan.Label == "" && !seen {
+			first[r.Plan.Root] = r.Plan.VarFiles
+		} else if r.Plan.Label == "" && !slices.Equal(files, r.Plan.VarFiles) {
+			differs[r.Plan.Root] = true
+		}
+	}
+	for _, r := range runs {
+		if r.label = r.Plan.Label; r.label == "" && differs[r.Plan.Root] {
+			r.label = strings.Join(r.Plan.VarFiles, " + ")
+		}
+	}
+}
+
 func (r *checked) prepare(modules func(root string) fs.FS) {
 	r.Plan = pack.MarkCopies(r.Plan)
 	p := r.Plan
-	r.summary = PlanSummary{Root: p.Root, Label: p.Label, Origin: p.Origin, Counts: p.Counts(), Time: p.Time, Failed: p.Failed}
+	r.summary = PlanSummary{Root: p.Root, Label: r.label, VarFiles: p.VarFiles, Origin: p.Origin, Counts: p.Counts(), Time: p.Time, Failed: p.Failed}
 	if p.Root != "" {
 		if len(p.Downloaded) == 0 {
 			p.Downloaded, _ = pack.Downloaded(modules(p.Root), p.Diagnostics, true) // A module that cannot be read is one that is not here.

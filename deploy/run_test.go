@@ -124,16 +124,13 @@ func TestEveryLegHasAnArtifactOfItsOwn(t *testing.T) {
 	claim("TF_WORKSPACE", s.upload(nil))
 }
 
-func TestVarFilesLabelAPlanThatHasNoLabel(t *testing.T) {
+func TestVarFilesTellApartPlansThatHaveNoLabel(t *testing.T) {
 	s := planned(t)
-	for _, test := range []struct{ label, varFiles, want string }{
-		{"", "./envs/prod.tfvars", "envs/prod.tfvars"},
-		{"", "common.tfvars\r\n\r\nprod.tfvars\r\n", "common.tfvars + prod.tfvars"},
-		{"", s.dir + "/prod.tfvars\n" + s.env["RUNNER_TEMP"] + "/made.tfvars", "prod.tfvars + made.tfvars"},
-		{"eu", "prod.tfvars", "eu"},
-	} {
-		upload := s.upload(env{"inputs.label": test.label, "inputs.var-files": test.varFiles})
-		s.run(`steadyplan check --format json "$folder"`, upload.outputs).want(t, 0, `"label": "`+test.want+`"`)
+	dev := s.upload(env{"inputs.var-files": "./envs/dev.tfvars"})
+	prod := s.upload(env{"inputs.var-files": "common.tfvars\r\n\r\nprod.tfvars\r\n"})
+	both := env{"dev": dev.outputs["folder"], "prod": prod.outputs["folder"]}
+	for _, label := range []string{"envs/dev.tfvars", "common.tfvars + prod.tfvars"} {
+		s.run(`steadyplan check --format json "$dev" "$prod"`, both).want(t, 0, `"label": "`+label+`"`)
 	}
 }
 

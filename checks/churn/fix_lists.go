@@ -295,6 +295,10 @@ func (f *fixer) propose(g *listGroup, runs []*rule.Run, rewrites []*rekey.Rewrit
 		}
 		edits = append(edits, imports...)
 	}
+	edits, err := edit.Tidy(f.HeadRepo, edits)
+	if err != nil {
+		return nil, err
+	}
 	rewritten, err := edit.New(f.HeadRepo).With(edits)
 	if err != nil {
 		return nil, err

@@ -190,7 +190,7 @@ func TestShiftNamesKeysAndList(t *testing.T) {
 			c.base = nil
 		}
 		f := c.findings()[0]
-		if !slices.Equal(f.Keys, []string{"roles/iam.securityReviewer"}) || f.Causes[0].File != "main.tf" || f.Causes[0].Line != 9 {
+		if !slices.Equal(f.Keys, []string{"secret-rotator@demo.iam.gserviceaccount.com/demo/roles/iam.securityReviewer"}) || f.Causes[0].File != "main.tf" || f.Causes[0].Line != 9 {
 			t.Errorf("keys %q and causes %v", f.Keys, f.Causes)
 		}
 		if !strings.Contains(f.Advice.String(), "map(object)") {

@@ -83,13 +83,12 @@ func (d *Draft) original(name string) []byte {
 	return nil
 }
 
-// Edits returns all the stages as edits of the head, laid out by Tidy.
+// Edits returns all the stages as edits of the head.
 func (d *Draft) Edits() []finding.Edit {
 	var edits []finding.Edit
 	for _, name := range slices.Sorted(maps.Keys(d.files)) {
 		edits = append(edits, d.files[name].edits...)
 	}
-	edits, _ = Tidy(d.head, edits) // With has refused any that overlap.
 	return edits
 }
 

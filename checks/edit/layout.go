@@ -3,6 +3,7 @@ package edit
 import (
 	"bytes"
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
@@ -65,17 +66,20 @@ func shifted(edits []finding.Edit, by int) []finding.Edit {
 
 // respacing returns the changes of spacing that the edits call for. What the author had left unformatted stays so.
 func (f file) respacing(name string, original []byte) []finding.Edit {
-	untidy := map[int]bool{}
-	for _, gap := range misspaced(name, original) {
-		untidy[gap.Start] = true
-	}
+	untidy := sync.OnceValue(func() map[int]bool {
+		starts := map[int]bool{}
+		for _, gap := range misspaced(name, original) {
+			starts[gap.Start] = true
+		}
+		return starts
+	})
 	spans, shift := f.spans(), 0
 	return slices.DeleteFunc(misspaced(name, f.text), func(gap finding.Edit) bool {
 		for ; len(spans) > 0 && spans[0].end <= gap.Start; spans = spans[1:] {
 			shift += spans[0].growth
 		}
 		written := len(spans) > 0 && spans[0].start <= gap.Start
-		return !written && untidy[gap.Start-shift]
+		return !written && untidy()[gap.Start-shift]
 	})
 }
 

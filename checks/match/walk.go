@@ -57,22 +57,20 @@ func (w *walk) visit(at site, references []hcl.Traversal, keyed bool) {
 			w.opaque = true
 			return
 		}
-		switch names := source.Names(reference); {
-		case len(names) < 2:
-		case names[0] == "each":
-			if names[1] == "value" && at.each != nil {
+		switch ref, ok := addrs.ParseRef(reference); {
+		case !ok || ref.Kind == addrs.Count:
+		case ref.Kind == addrs.Each:
+			if ref.Name == "value" && at.each != nil {
 				w.visit(site{module: at.module, key: at.key, peers: at.peers}, w.references(at.each), true)
 			}
-		case names[0] == "var":
-			w.variable(at, names[1], keyed)
-		case names[0] == "local":
-			w.local(at, names[1], keyed)
-		case names[0] == "module":
-			w.call(at, names[1], reference[2:], keyed)
-		case names[0] == "data" && len(names) > 2:
-			w.resource(at, addrs.Address{Module: at.module, Data: true, Type: names[1], Name: names[2]}, reference[3:], keyed)
-		case names[0] != "count":
-			w.resource(at, addrs.Address{Module: at.module, Type: names[0], Name: names[1]}, reference[2:], keyed)
+		case ref.Kind == addrs.Variable:
+			w.variable(at, ref.Name, keyed)
+		case ref.Kind == addrs.Local:
+			w.local(at, ref.Name, keyed)
+		case ref.Kind == addrs.Module:
+			w.call(at, ref.Name, ref.Rest, keyed)
+		case ref.Kind == addrs.Resource || ref.Kind == addrs.Data:
+			w.resource(at, ref.In(at.module), ref.Rest, keyed)
 		}
 	}
 }
@@ -99,7 +97,7 @@ func (w *walk) variable(at site, name string, keyed bool) {
 
 func (w *walk) local(at site, name string, keyed bool) {
 	if scope := w.head.Scope(at.module); scope != nil && scope.Module.Locals[name] != nil {
-		w.visit(at, scope.Module.Locals[name].Expr.Variables(), keyed)
+		w.visit(at, w.head.Traversals(scope.Module.Locals[name].Expr), keyed)
 	} else {
 		w.opaque = true
 	}

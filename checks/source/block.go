@@ -62,6 +62,11 @@ func Literal(expr hclsyntax.Expression) cty.Value {
 	if expr == nil {
 		return cty.DynamicVal
 	}
+	if template, ok := expr.(*hclsyntax.TemplateExpr); ok && template.IsStringLiteral() {
+		if part, _ := template.Parts[0].(*hclsyntax.LiteralValueExpr); part.Val.Type() == cty.String {
+			return part.Val
+		}
+	}
 	value, problems := new(exprBudget).evaluate(expr, nil)
 	if problems.HasErrors() || !value.IsWhollyKnown() {
 		return cty.DynamicVal

@@ -101,8 +101,8 @@ func (s *Scope) downloadedModule(call *Block, key string) *Module {
 	installed, listed := d.manifest[key]
 	dir := path.Join(d.dir, installed.Dir)
 	switch {
-	case s.Root.head != nil:
-		return s.Root.head.downloadOf(s.release(call))
+	case s.Root.origin != nil:
+		return s.Root.origin.downloadOf(s.release(call))
 	case isLocalPath(source) && !listed:
 		dir = path.Join(s.Module.Dir, source)
 	case !listed:
@@ -129,7 +129,8 @@ func (s *Scope) release(call *Block) release {
 	return release{source, call.version()}
 }
 
-// downloadOf returns the module of any call of that release. Only the head's were downloaded, so the base borrows them.
+// downloadOf returns the module of any call of that release. Only the plan's own calls were downloaded,
+// so the base and an edited source, in which a call may have another name, borrow theirs.
 func (r *Root) downloadOf(wanted release) *Module {
 	if r.releases == nil {
 		r.releases = map[release]*Module{}

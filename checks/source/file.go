@@ -2,7 +2,6 @@ package source
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"path"
 	"sort"
@@ -45,6 +44,11 @@ func (r *Repo) File(name string) *File {
 		if err != nil {
 			return nil
 		}
+		if r.twin != nil {
+			if other, _ := r.twin.readData(name); len(data) > 0 && bytes.Equal(data, other) {
+				return r.twin.File(name)
+			}
+		}
 		file, err := parseFile(name, data)
 		if err != nil {
 			r.refuse(fmt.Errorf("%s %w", name, err))
@@ -56,15 +60,45 @@ func (r *Repo) File(name string) *File {
 }
 
 func parseFile(name string, data []byte) (*File, error) {
+	isJSON := strings.HasSuffix(name, ".json")
+	if len(data) > harmlessBytes && !isJSON && !numbersLookHuge(data) {
+		if cuts := plainChunks(data); cuts != nil {
+			return parseChunks(name, data, cuts), nil
+		}
+	}
 	if err := pastLimit(data, hclsyntax.LexConfig); err != nil {
 		return nil, err
 	}
-	if strings.HasSuffix(name, ".json") {
+	if isJSON {
 		return parseJSON(name, data), nil
 	}
-	parsed, problems := hclsyntax.ParseConfig(data, name, hcl.InitialPos)
-	body, _ := parsed.Body.(*hclsyntax.Body)
-	return &File{Path: name, Bytes: data, Body: cmp.Or(body, &hclsyntax.Body{}), Broken: problems.HasErrors()}, nil
+	return parseChunks(name, data, []int{len(data)}), nil
+}
+
+// parseChunks parses native syntax piece by piece, each of which ends at one of the cuts.
+func parseChunks(name string, data []byte, cuts []int) *File {
+	file, start := &File{Path: name, Bytes: data}, hcl.InitialPos
+	for _, cut := range cuts {
+		chunk := data[start.Byte:cut]
+		parsed, problems := hclsyntax.ParseConfig(chunk, name, start)
+		body, _ := parsed.Body.(*hclsyntax.Body)
+		file.Broken = file.Broken || problems.HasErrors()
+		if file.Body == nil {
+			file.Body = body
+		} else {
+			file.extend(body)
+		}
+		start = hcl.Pos{Byte: cut, Line: start.Line + bytes.Count(chunk, []byte("\n")), Column: 1}
+	}
+	return file
+}
+
+func (f *File) extend(more *hclsyntax.Body) {
+	f.Body.Blocks, f.Body.SrcRange.End, f.Body.EndRange = append(f.Body.Blocks, more.Blocks...), more.SrcRange.End, more.EndRange
+	for name, attribute := range more.Attributes {
+		f.Broken = f.Broken || f.Body.Attributes[name] != nil
+		f.Body.Attributes[name] = attribute
+	}
 }
 
 // BlockAt returns the top-level block that holds the offset, or nil.

@@ -26,6 +26,8 @@ type Repo struct {
 	overlay map[string][]byte
 	// original is the repository that the overlay lies on, whose parsed files are shared.
 	original *Repo
+	// twin is another commit, whose parsed files serve wherever the text is the same.
+	twin *Repo
 	// edited are the folders that the overlay touches.
 	edited          map[string]bool
 	editsTerragrunt bool
@@ -54,6 +56,15 @@ func NewRepo(fsys fs.FS) *Repo {
 	r.dirs = sync.OnceValue(func() []string { return r.foldersWith(IsConfig) })
 	r.uses = sync.OnceValue(r.indexUses)
 	return r
+}
+
+// At indexes the files of another commit, as NewRepo does. What the two have in common is parsed once.
+func (r *Repo) At(fsys fs.FS) *Repo {
+	other := NewRepo(fsys)
+	if other != nil {
+		other.twin = r
+	}
+	return other
 }
 
 // With returns the repository as it would be with these files written, so that a fix can be tried before it is offered.

@@ -1,6 +1,8 @@
 package source
 
 import (
+	"cmp"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -24,7 +26,9 @@ type Root struct {
 	options Options
 	shared  *sharedByViews
 	// head is set on a base, whose resources have the values of the state.
-	head    *Root
+	head *Root
+	// origin is set on a view of other source than was planned.
+	origin  *Root
 	tracing bool
 	traced  *Root
 
@@ -94,7 +98,7 @@ func (r *Repo) open(root Root) *Root {
 // view returns a root like this one that has evaluated nothing yet.
 func (r *Root) view() Root {
 	return Root{
-		Home: r.Home, Plan: r.Plan, options: r.options, shared: r.shared, head: r.head,
+		Home: r.Home, Plan: r.Plan, options: r.options, shared: r.shared, head: r.head, origin: r.origin,
 		budget: &budget{left: effortFor(r.Plan), stop: r.budget.stop},
 	}
 }
@@ -106,7 +110,9 @@ func (r *Root) With(repo *Repo, options Options) *Root {
 		return nil
 	}
 	view := r.view()
-	view.options = options
+	if view.options = options; repo != r.Repo {
+		view.origin = cmp.Or(r.origin, r)
+	}
 	if repo.original != nil && r.Err() == nil {
 		view.budget = r.shared.trials
 	}
@@ -119,7 +125,7 @@ func (r *Root) In(base *Repo) *Root {
 		return nil
 	}
 	view := r.view()
-	view.head, view.budget.stop = r, new(error)
+	view.head, view.origin, view.budget.stop = r, r, new(error)
 	return base.open(view)
 }
 

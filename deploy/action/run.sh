@@ -29,7 +29,7 @@ from_root() {
   esac
 }
 
-# The label is part of every finding's id, so it leaves out the folders that differ from runner to runner.
+# For an artifact's name, so without the folders that differ from runner to runner.
 var_file_names() {
   local file names=
   for file in ${var_files[@]+"${var_files[@]}"}; do
@@ -50,7 +50,7 @@ artifact_name() {
   [[ "$INPUT_PLAN" == tfplan ]] || facts+=("plan $INPUT_PLAN")
   [[ -z "$INPUT_PLAN_JSON" ]] || facts+=("json ${INPUT_PLAN_JSON#"$RUNNER_TEMP"/}")
   [[ ${#var_files[@]} == 0 ]] || facts+=("var-files $(var_file_names)")
-  local IFS=$'\n' words="tfplan-$INPUT_ROOT-$label"
+  local IFS=$'\n' words="tfplan-$INPUT_ROOT-${INPUT_LABEL:-$(var_file_names)}"
   printf '%s-%s' "${words:0:200}" "$(printf '%s' "${facts[*]}" | cksum | cut -d' ' -f1)" | LC_ALL=C tr -cs 'A-Za-z0-9_' '-'
 }
 
@@ -99,8 +99,7 @@ if [[ -z "$steadyplan" ]]; then
 fi
 
 folder=$(mktemp -d "$RUNNER_TEMP/steadyplan-XXXXXX")
-label=${INPUT_LABEL:-$(var_file_names)}
-pack=("$steadyplan" pack --root "$INPUT_ROOT" --name "$label")
+pack=("$steadyplan" pack --root "$INPUT_ROOT" --name "$INPUT_LABEL")
 for file in ${var_files[@]+"${var_files[@]}"}; do
   pack+=(--var-file "$file")
 done
