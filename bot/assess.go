@@ -75,7 +75,7 @@ func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error
 		if err != nil {
 			return err
 		}
-		facts.Binaries, facts.MadeWith = gate.StandIns(a.head, plans.binaries), plans.madeWith
+		facts.Binaries = gate.StandIns(a.head, plans.binaries)
 		if facts.Report, err = t.withAcceptances(ctx, a, plans.report, since); err != nil {
 			return err
 		}

@@ -22,7 +22,6 @@ type planCheck struct {
 	report *checks.Report
 	// binaries say where the binary saved plans are.
 	binaries []string
-	madeWith gate.MadeWith
 }
 
 // contents are what one or more artifacts hold.
@@ -60,7 +59,7 @@ func (t *task) checkPlans(ctx context.Context, a *assessment, afresh bool) (plan
 		if err != nil {
 			return err
 		}
-		result = planCheck{t.runRules(a, read), read.binaries, gate.VarFilesOf(a.head, read.plans)}
+		result = planCheck{t.runRules(a, read), read.binaries}
 		if err = t.store.Fault(); err == nil && len(read.problems) == 0 {
 			t.reports.Put(key, result, weigh(result.report))
 		}

@@ -44,6 +44,8 @@ type jsonFinding struct {
 	Keys      []string         `json:"keys,omitempty"`
 	Access    []jsonAccess     `json:"access,omitempty"`
 	Flags     []string         `json:"flags,omitempty"`
+	Withheld  string           `json:"withheld,omitempty"`
+	Evidence  []string         `json:"evidence,omitempty"`
 	Fix       *jsonFix         `json:"fix,omitempty"`
 }
 
@@ -84,6 +86,7 @@ func findingJSON(f finding.Finding) jsonFinding {
 		ID: f.ID, Rule: f.Rule, Severity: f.Severity, Roots: append([]string{}, f.Roots...), Labels: f.Labels,
 		Addresses: append([]string{}, f.Addresses...), File: f.File, Line: f.Line,
 		Summary: Plain(f.Summary), Message: fullMessage(f), Keys: f.Keys, Flags: f.Flags,
+		Withheld: Printable(f.Withheld), Evidence: each(f.Evidence, Plain),
 		Moves:  each(f.Moves, func(m finding.Move) jsonMove { return jsonMove(m) }),
 		Access: each(f.Access, func(a finding.Access) jsonAccess { return jsonAccess(a) }),
 	}

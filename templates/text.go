@@ -82,5 +82,8 @@ func FindingText(f finding.Finding, colours Palette) string {
 	if f.Fix != nil {
 		line(fmt.Sprintf("Fix: %s (%s)", f.Fix.Title, fixCommand(f)))
 	}
+	for _, evidence := range f.Evidence {
+		line("  " + evidence.String())
+	}
 	return b.String()
 }

@@ -37,9 +37,8 @@ type Facts struct {
 	Scope
 	// Binaries are the binary saved plans among the artifacts, for each of which a readable plan must stand in.
 	Binaries []Need
-	// VarFiles have changed, and MadeWith says which the plans name.
+	// VarFiles have changed.
 	VarFiles []VarFile
-	MadeWith MadeWith
 	// Report covers the plans that have arrived. Its Problems include those that could not be read.
 	Report *checks.Report
 	Circumstances

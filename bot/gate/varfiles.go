@@ -10,7 +10,6 @@ import (
 
 	"steadyplan/checks"
 	"steadyplan/checks/finding"
-	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
 
@@ -22,6 +21,7 @@ var (
 
 // VarFile is a changed tfvars file that only a plan made with -var-file reads.
 type VarFile struct {
+	tree Tree
 	// Path is as people know it, and Real is with links followed.
 	Path, Real string
 	// Root is met by the plans of the root that the file belongs to.
@@ -45,7 +45,7 @@ func ChangedVarFiles(tree Tree, changed []string) []VarFile {
 			continue // Its links say whose it is.
 		}
 		if ok && !neverPlanned.MatchString(strings.TrimPrefix(name, root.Path+"/")) {
-			files = append(files, VarFile{Path: name, Real: Real(tree, name)[0], Root: root})
+			files = append(files, VarFile{tree: tree, Path: name, Real: Real(tree, name)[0], Root: root})
 		}
 	}
 	return files
@@ -61,26 +61,6 @@ func (l *layout) takesFlag(name string) bool {
 	return !slices.ContainsFunc(l.readers(name), func(dir string) bool { return slices.Contains(l.reads()[dir], name) })
 }
 
-// MadeWith holds the var files that packed plans name, as paths of the repository with links followed.
-type MadeWith map[planName][]string
-
-type planName struct{ root, label, origin string }
-
-// VarFilesOf returns what the plans were made with.
-func VarFilesOf(tree Tree, plans []*plan.Plan) MadeWith {
-	made := MadeWith{}
-	for _, p := range plans {
-		key := planName{p.Root, p.Label, p.Origin}
-		for _, name := range p.VarFiles {
-			if !path.IsAbs(name) {
-				name = Real(tree, path.Join(Real(tree, p.Root)[0], name))[0]
-			}
-			made[key] = append(made[key], name)
-		}
-	}
-	return made
-}
-
 // passedOver returns the other var files that the plans of the file's root name, unless a complete one names it too.
 // Plans that name none may have been made with any.
 func (f Facts) passedOver(file VarFile) (others []string) {
@@ -89,7 +69,7 @@ func (f Facts) passedOver(file VarFile) (others []string) {
 		if !file.Root.metBy(p) {
 			continue
 		}
-		named := f.MadeWith.of(p)
+		named := varFilesOf(file.tree, p)
 		if p.Incomplete == "" && slices.Contains(named, file.Real) {
 			return nil
 		}
@@ -103,7 +83,16 @@ func (f Facts) passedOver(file VarFile) (others []string) {
 	return slices.Compact(slices.Sorted(slices.Values(others)))
 }
 
-func (m MadeWith) of(p checks.PlanSummary) []string { return m[planName{p.Root, p.Label, p.Origin}] }
+// varFilesOf returns the var files that a plan names, as paths of the repository with links followed.
+func varFilesOf(tree Tree, p checks.PlanSummary) []string {
+	names := slices.Clone(p.VarFiles)
+	for i, name := range names {
+		if !path.IsAbs(name) {
+			names[i] = Real(tree, path.Join(Real(tree, p.Root)[0], name))[0]
+		}
+	}
+	return names
+}
 
 // unplannedVarFiles returns a need for each file that was passed over, and what to say if no plan of them comes.
 func (f Facts) unplannedVarFiles() (needs []Need, problems []finding.Text) {

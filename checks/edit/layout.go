@@ -3,6 +3,7 @@ package edit
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -28,6 +29,10 @@ func Tidy(head *source.Repo, edits []finding.Edit) ([]finding.Edit, error) {
 			_, further := blocksAround(parsed, edits[n])
 			end = max(end, further)
 		}
+		if n == 1 && isLastParagraph(parsed, edits[0], end) {
+			tidy, edits = append(tidy, edits[0]), edits[1:]
+			continue
+		}
 		var original []byte
 		if parsed != nil {
 			original = parsed.Bytes[start:end]
@@ -36,6 +41,11 @@ func Tidy(head *source.Repo, edits []finding.Edit) ([]finding.Edit, error) {
 		tidy, edits = append(tidy, shifted(f.with(f.respacing(edits[0].File, original)).edits, start)...), edits[n:]
 	}
 	return tidy, nil
+}
+
+// isLastParagraph reports whether an edit adds lines, after an empty one, at the end of a block. Those align with no others.
+func isLastParagraph(parsed *source.File, e finding.Edit, blockEnd int) bool {
+	return parsed != nil && e.Start == e.End && e.Start == blockEnd-1 && e.Start == parsed.LineStart(e.Start) && strings.HasPrefix(e.Text, "\n")
 }
 
 // blocksAround returns the part of a file that is laid out along with an edit: the top-level blocks that it cuts into.

@@ -75,7 +75,8 @@ type Finding struct {
 	Fix *Fix
 	// Mend, if set, is called once every plan has been checked, one finding at a time, to set the fix and the advice.
 	Mend func(*Finding) `json:"-"`
-	// Evidence says why each pair of Moves is one object, and Withheld why there is no fix.
+	// Evidence, if it was asked for, says why each pair of Moves is one object.
+	// Withheld says why there is no fix.
 	Evidence []Text
 	Withheld string
 	// Stale is set when the fix is withheld because the source is not the one that was planned.

@@ -23,6 +23,8 @@ type mender struct {
 	shifting map[graph.Node]bool
 	// claimed holds the new names and settings that proposals bring in, with their text.
 	claimed map[string]string
+	// refusal is the judge's answer to the last edits that were tried for a repair.
+	refusal error
 }
 
 // proposal is the fix of one finding, before it is laid out together with the others.
@@ -112,6 +114,7 @@ func (m *mender) advise(f *finding.Finding, losses []loss) {
 		m.adviseAfterShift(f, r)
 		return
 	}
+	m.refusal = nil
 	if p := m.propose(r); p != nil {
 		if f.Advice, f.Stale = p.advice, p.present; p.present {
 			f.Advice = finding.Textf("The source already re-creates the grant, but the plan does not. Plan again.")
@@ -121,7 +124,9 @@ func (m *mender) advise(f *finding.Finding, losses []loss) {
 		m.graph.Assume(grant, object)
 		return
 	}
-	m.adviseByHand(f, r)
+	if m.adviseByHand(f, r); m.refusal != nil {
+		f.Withhold(m.refusal)
+	}
 }
 
 func (m *mender) propose(r repair) *proposal {

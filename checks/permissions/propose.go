@@ -46,7 +46,11 @@ func surelyLost(run *rule.Run) lostGrantSet {
 
 // works reports whether the judge would pass some edits for a repair.
 func (m *mender) works(r repair, edits []finding.Edit) bool {
-	return verify.Try(m.Review, &verify.Proposal{Edits: edits, Expect: m.expect(r)}) == nil
+	err := verify.Try(m.Review, &verify.Proposal{Edits: edits, Expect: m.expect(r)})
+	if err != nil {
+		m.refusal = err
+	}
+	return err == nil
 }
 
 // blockAround returns the top-level block that an offset is inside of, or nil.

@@ -61,7 +61,7 @@ func (r *Repo) File(name string) *File {
 
 func parseFile(name string, data []byte) (*File, error) {
 	isJSON := strings.HasSuffix(name, ".json")
-	if len(data) > harmlessBytes && !isJSON && !numbersLookHuge(data) {
+	if !isJSON {
 		if cuts := plainChunks(data); cuts != nil {
 			return parseChunks(name, data, cuts), nil
 		}

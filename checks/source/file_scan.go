@@ -1,7 +1,10 @@
 package source
 
-// chunkBytes is about how much of a large file is parsed at once. Tokens take a hundred times the room of their bytes.
-const chunkBytes = 16 << 10
+import "regexp"
+
+// chunkBytes is about how much of a file is parsed at once. Tokens take a hundred times the room of their bytes,
+// and the lexer copies them again and again as their list grows.
+const chunkBytes = 512
 
 // scanner goes through native syntax far more quickly than HCL's lexer, and gives up on all that is unusual.
 type scanner struct {
@@ -14,12 +17,12 @@ type scanner struct {
 }
 
 // plainChunks returns the offsets at which a file can be cut between its top-level blocks, the last being its length.
-// It returns nil unless the file is certain to be within the limits on nesting and tokens.
+// It returns nil unless the file is certain to be within the limits on nesting, tokens and numbers.
 func plainChunks(data []byte) []int {
 	s := &scanner{data: data, open: []byte{'{'}, operators: []int{0}}
 	var cuts []int
 	for last := 0; s.at < len(data); {
-		if !s.step() || len(s.open) > maxNesting || s.tokens > maxTokens/2 {
+		if !s.step() || len(s.open) > maxNesting || s.tokens > maxTokens*3/4 {
 			return nil
 		}
 		if len(s.open) == 1 && data[s.at-1] == '\n' && s.at-last >= chunkBytes && s.at < len(data) {
@@ -64,7 +67,9 @@ func (s *scanner) step() bool {
 		return false
 	}
 	if s.at++; c != ' ' && (s.at == 1 || !isWordByte(c) || !isWordByte(s.data[s.at-2])) {
-		s.tokens++
+		if s.tokens++; '0' <= c && c <= '9' && spellsHuge(s.numberFrom(s.at-1)) {
+			return false
+		}
 	}
 	switch c {
 	case '{', '[', '(', '"':
@@ -107,4 +112,10 @@ func (s *scanner) stepInText(c byte) bool {
 	return true
 }
 
-func isWordByte(c byte) bool { return c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+var number = regexp.MustCompile(`^[0-9.]+([eE][-+]?[0-9]+)?`)
+
+func (s *scanner) numberFrom(start int) string { return string(number.Find(s.data[start:])) }
+
+func isWordByte(c byte) bool {
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+}

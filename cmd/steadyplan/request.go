@@ -20,6 +20,7 @@ type reviewFlags struct {
 	dir, root, base, config string
 	varFiles                []string
 	format                  format
+	verbose                 bool
 }
 
 func (f *reviewFlags) register(command *cobra.Command) {
@@ -30,6 +31,7 @@ func (f *reviewFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.base, "base", "", "the repository before the change: a folder, or a git `ref` whose merge base is used")
 	flags.StringArrayVar(&f.varFiles, "var-file", nil, "a `file` as given to Terraform, relative to the root; may be repeated")
 	flags.StringVar(&f.config, "config", "", "the config `file` (default: "+config.Path+" in the repository)")
+	flags.BoolVar(&f.verbose, "verbose", false, "also give the evidence that each old and new address are one object")
 	flags.Var(&f.format, "format", strings.Join(formats, ", "))
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
 	cobra.CheckErr(command.MarkFlagDirname("dir"))
@@ -40,6 +42,7 @@ func (f *reviewFlags) withRequest(command *cobra.Command, paths []string, use fu
 	if len(paths) == 0 {
 		return errors.New("name a plan: the output of terraform show -json or steadyplan pack, a folder or zip of them, or - for standard input")
 	}
+	collectLess()
 	if f.dir == "" {
 		f.dir = worktree.TopLevel()
 	}
@@ -49,7 +52,7 @@ func (f *reviewFlags) withRequest(command *cobra.Command, paths []string, use fu
 		return fmt.Errorf("--dir: %w", err)
 	}
 	defer func() { _ = head.Close() }()
-	request := checks.Request{Head: head.FS(), Progress: progressOn(command.ErrOrStderr())}
+	request := checks.Request{Head: head.FS(), Evidence: f.verbose, Progress: progressOn(command.ErrOrStderr())}
 	request.Modules = func(root string) fs.FS { return modulesFolder(filepath.Join(f.dir, root)) }
 	if request.Config, err = f.readConfig(head.FS()); err != nil {
 		return err
