@@ -22,6 +22,7 @@ import (
 	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/plan/pack"
 )
 
 const casesDir = "../testdata/cases"
@@ -79,6 +80,7 @@ func (r recording) plan() *plan.Plan {
 	}
 	p := must(plan.Read(bytes.NewReader(data), "plan.json"))[0]
 	p.Root, p.Label = r.Root, r.Label
+	p.Downloaded = must(pack.Downloaded(os.DirFS(path.Join(r.dir, "downloaded")), nil, true))
 	for _, arg := range r.PlanArgs {
 		if file, ok := strings.CutPrefix(arg, "-var-file="); ok {
 			p.VarFiles = append(p.VarFiles, file)

@@ -87,14 +87,20 @@ func (t *trial) checkInstancesPlanned() error {
 	return nil
 }
 
+// isPlanned reports whether the plan has every resource instance of a block, or below a call.
+// A failed plan leaves out whatever waits for the failure, and those objects would get no move.
 func (t *trial) isPlanned(scope *source.Scope, block *source.Block) bool {
-	// An instance of a module may hold no resources, and a data source that was read has no change.
-	if kind := block.Syntax.Type; kind != "resource" && (kind != "module" || !t.run.Plan.Failed) {
+	isCall := block.Syntax.Type == "module"
+	if block.Syntax.Type != "resource" && (!isCall || t.run.IsWhole()) {
 		return true
 	}
-	instances, _ := scope.Instances(block)
-	return !slices.ContainsFunc(instances, func(instance source.Instance) bool {
-		return !slices.ContainsFunc(t.run.ChangesAt(scope.PathOf(block, instance.Key)), (*plan.Change).Stays)
+	instances, known := scope.Instances(block)
+	return (known || t.run.IsWhole()) && !slices.ContainsFunc(instances, func(instance source.Instance) bool {
+		if !isCall {
+			return !slices.ContainsFunc(t.run.ChangesAt(scope.PathOf(block, instance.Key)), (*plan.Change).Stays)
+		}
+		child := scope.Child(block.Name(), instance.Key)
+		return child == nil || slices.ContainsFunc(child.Module.Blocks("resource", "module"), func(inner *source.Block) bool { return !t.isPlanned(child, inner) })
 	})
 }
 
