@@ -13,7 +13,10 @@ import (
 
 // Faults returns what Terraform would refuse in a block of the module before it evaluates anything.
 func (m *Module) Faults(block *source.Block) []string {
-	faults := m.bodyFaults(block, block.Syntax.Body, nil)
+	if kind := block.Syntax.Type; kind == "moved" || kind == "removed" || kind == "terraform" {
+		return nil
+	}
+	faults := m.bodyFaults(block, block.Syntax, nil)
 	if len(block.Nested("lifecycle")) > 1 {
 		faults = append(faults, "a block has two lifecycle blocks")
 	}
@@ -50,9 +53,10 @@ func (m *Module) callFaults(call *source.Block) (faults []string) {
 }
 
 // bodyFaults checks the references of a body, in which dynamic blocks around it have bound some names.
-func (m *Module) bodyFaults(block *source.Block, body *hclsyntax.Body, bound []string) (faults []string) {
+func (m *Module) bodyFaults(block *source.Block, holder *hclsyntax.Block, bound []string) (faults []string) {
+	body := holder.Body
 	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
-		if !source.HoldsReferences(block, name) {
+		if !source.HoldsReferences(holder.Type, name) {
 			continue
 		}
 		for _, ref := range m.Scope.Root.Refs(body.Attributes[name].Expr) {
@@ -66,7 +70,7 @@ func (m *Module) bodyFaults(block *source.Block, body *hclsyntax.Body, bound []s
 		if nested.Type == "dynamic" {
 			inside = append(slices.Clip(bound), source.Iterator(nested))
 		}
-		faults = append(faults, m.bodyFaults(block, nested.Body, inside)...)
+		faults = append(faults, m.bodyFaults(block, nested, inside)...)
 	}
 	return faults
 }

@@ -124,18 +124,16 @@ func (b *Block) Attributes() []*hclsyntax.Attribute {
 	return all
 }
 
-// HoldsReferences is false for the attributes of a block whose names are keywords, providers or past addresses.
-func HoldsReferences(block *Block, attribute string) bool {
-	switch block.Syntax.Type {
-	case "moved", "removed", "terraform":
-		return false
-	case "locals":
-		return true
-	case "variable":
-		return attribute != "type"
-	default:
-		return !slices.Contains([]string{"provider", "providers", "ignore_changes", "iterator", "when", "on_failure", "events"}, attribute)
-	}
+// keywordArguments lists, by the type of the block that holds them, the arguments whose names are keywords or providers.
+var keywordArguments = map[string][]string{
+	"resource": {"provider"}, "data": {"provider"}, "ephemeral": {"provider"}, "action": {"provider"}, "import": {"provider"},
+	"module": {"providers"}, "variable": {"type"}, "lifecycle": {"ignore_changes"}, "dynamic": {"iterator"},
+	"provisioner": {"when", "on_failure"}, "action_trigger": {"events"},
+}
+
+// HoldsReferences reports whether the names in an argument of a block, which may be a nested one, are references.
+func HoldsReferences(blockType, argument string) bool {
+	return !slices.Contains(keywordArguments[blockType], argument)
 }
 
 // Iterator returns the name that a dynamic block gives its element.

@@ -36,11 +36,11 @@ func describe(attribute *hclsyntax.Attribute) string {
 	return fmt.Sprintf("%s at %s:%d", attribute.Name, attribute.SrcRange.Filename, attribute.SrcRange.Start.Line)
 }
 
-func (p *place) compareBodies(was, is *hclsyntax.Body) error {
+func (p *place) compareBodies(kind string, was, is *hclsyntax.Body) error {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(was.Attributes)), maps.Keys(is.Attributes))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if err := p.compareArgument(was.Attributes[name], is.Attributes[name]); err != nil {
+		if err := p.compareArgument(kind, was.Attributes[name], is.Attributes[name]); err != nil {
 			return err
 		}
 	}
@@ -52,11 +52,13 @@ func (p *place) compareBodies(was, is *hclsyntax.Body) error {
 		return fmt.Errorf("%s would have other nested blocks", p.path)
 	}
 	for i, nested := range were {
-		compare := p.compareBodies
+		var err error
 		if nested.Type == "dynamic" {
-			compare = func(*hclsyntax.Body, *hclsyntax.Body) error { return p.compareDynamic(nested, are[i]) }
+			err = p.compareDynamic(nested, are[i])
+		} else {
+			err = p.compareBodies(nested.Type, nested.Body, are[i].Body)
 		}
-		if err := compare(nested.Body, are[i].Body); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -64,14 +66,14 @@ func (p *place) compareBodies(was, is *hclsyntax.Body) error {
 }
 
 // compareArgument takes nil for the side that lacks the argument.
-func (p *place) compareArgument(was, is *hclsyntax.Attribute) error {
+func (p *place) compareArgument(kind string, was, is *hclsyntax.Attribute) error {
 	either := cmp.Or(was, is)
 	switch reached := p.effectOn(p.block.was, was, is, p.bound); {
-	case reached == untouched, either.Name == "depends_on", !source.HoldsReferences(p.block.was, either.Name) && was != nil && is != nil:
+	case reached == untouched, either.Name == "depends_on", !source.HoldsReferences(kind, either.Name) && was != nil && is != nil:
 		return nil
-	case either.Name == "replace_triggered_by", either.Name == "actions" && p.block.was.Syntax.Type == "resource" && holdsActions(either):
+	case kind == "lifecycle" && either.Name == "replace_triggered_by", kind == "action_trigger" && either.Name == "actions":
 		return p.compareTriggers(was, is)
-	case either.Name == "to" && p.block.was.Syntax.Type == "import" && was != nil && is != nil:
+	case kind == "import" && either.Name == "to" && was != nil && is != nil:
 		return p.compareImport(was, is)
 	case reached == changedOnPurpose && is != nil:
 		return p.evaluates(hclsyntax.Attributes{is.Name: was}, hclsyntax.Attributes{is.Name: is}, p.block.was)
@@ -115,7 +117,7 @@ func (p *place) compareDynamic(was, is *hclsyntax.Block) error {
 		return fmt.Errorf("%s would have other nested blocks", p.path)
 	}
 	compare := func(inside *place) error {
-		return inside.compareBodies(&hclsyntax.Body{Blocks: was.Body.Blocks}, &hclsyntax.Body{Blocks: is.Body.Blocks})
+		return inside.compareBodies(was.Type, &hclsyntax.Body{Blocks: was.Body.Blocks}, &hclsyntax.Body{Blocks: is.Body.Blocks})
 	}
 	reached := p.effectOn(p.block.was, old, now, p.bound)
 	if reached == changedOnPurpose {

@@ -184,7 +184,7 @@ func (m *modulePair) compareBlock(module *place, pair blockPair) error {
 				err = child.compare(at.enter(child))
 			}
 		} else {
-			err = at.compareBodies(ownBody(pair.was), ownBody(pair.is))
+			err = at.compareBodies(pair.was.Syntax.Type, ownBody(pair.was), ownBody(pair.is))
 		}
 		if err != nil {
 			return err

@@ -13,10 +13,6 @@ import (
 
 var errImport = errors.New("an import block would fetch its object to another address")
 
-func holdsActions(attribute *hclsyntax.Attribute) bool {
-	return slices.ContainsFunc(addrs.ParseRefs(attribute.Expr.Variables()), func(ref addrs.Ref) bool { return ref.Kind == addrs.Action })
-}
-
 // compareTriggers checks replace_triggered_by, or the actions of an action_trigger: each entry names what it did,
 // and a new one replaces only what is to be re-created.
 func (p *place) compareTriggers(was, is *hclsyntax.Attribute) error {

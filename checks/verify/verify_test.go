@@ -108,7 +108,7 @@ module "m" {
 		{"another value, through a local", "1 + 1", "3", "size at main.tf:6 would get another value"},
 		{"another value, in a called module", `"g"`, `"h"`, "name at m/main.tf:2 would get another value"},
 		{"a syntax error", "1 + 1", "1 +", "would not parse"},
-		{"an error", "1 + 1", `1 + "x"`, "would fail to evaluate"},
+		{"an error", "1 + 1", `1 + "x"`, "would not be known"},
 		{"an undeclared name", "local.size", "local.sizes", "local.sizes is used where it is not declared"},
 		{"count.index without count", "local.size", "count.index", "count.index is used where"},
 		{"an argument that the module lacks", "given ", "taken ", "takes no taken"},
