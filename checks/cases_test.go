@@ -23,6 +23,7 @@ import (
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/plan/pack"
+	"steadyplan/checks/source"
 )
 
 const casesDir = "../testdata/cases"
@@ -203,8 +204,8 @@ func TestTheRootIsInferred(t *testing.T) {
 		request := c.request()
 		request.Plans[0].Root = ""
 		got := checks.Run(request).Plans[0].Root
-		// A log has no configuration, so it may fit several roots.
-		if got != c.Root && (got != "" || request.Plans[0].Config != nil) {
+		// A log has no configuration, so it may fit several roots, and so may a module that several units plan.
+		if got != c.Root && (got != "" || request.Plans[0].Config != nil && len(source.NewRepo(request.Head).Units()) < 2) {
 			t.Errorf("inferred %q, want %q", got, c.Root)
 		}
 	})

@@ -66,10 +66,7 @@ func (f rootFinder) infer(p *plan.Plan) string {
 	}
 	// A module that Terragrunt plans is not the root: one of its units is.
 	units := slices.DeleteFunc(slices.Clone(repo.Units()), func(unit string) bool { return repo.ModuleOf(unit) != candidates[0] })
-	if units = best(units, func(dir string) int { return nameScore(dir, p.Origin) }); len(units) > 1 && p.Config != nil {
-		units = best(units, func(dir string) int { return -differentValues(repo.Root(dir, p), p.Config.RootModule) })
-	}
-	switch len(units) {
+	switch units = best(units, func(dir string) int { return nameScore(dir, p.Origin) }); len(units) {
 	case 0:
 		return candidates[0]
 	case 1:

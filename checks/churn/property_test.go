@@ -39,13 +39,7 @@ func TestSurvivorsKeepTheirIDs(t *testing.T) {
 	survivors, saved := 0, 0
 	for first := 0; first < *rounds; first += roundsPerRoot {
 		t.Run(fmt.Sprint("from_", first), func(t *testing.T) {
-			var batch []round
-			for n := first; n < min(first+roundsPerRoot, *rounds); n++ {
-				random := rand.New(rand.NewPCG(*seed, uint64(n)))
-				r := round{before: randomDesign(random, fmt.Sprint("r", n))}
-				r.after, r.edits = r.before.changed(random)
-				batch = append(batch, r)
-			}
+			batch := batchFrom(first)
 			// Every other root is reviewed without its base.
 			kept, rescued := play(t, batch, first/roundsPerRoot%2 == 0)
 			survivors, saved = survivors+kept, saved+rescued
@@ -54,12 +48,28 @@ func TestSurvivorsKeepTheirIDs(t *testing.T) {
 	t.Logf("%d rounds: %d survivors kept their ids, of which the unfixed plans destroyed %d", *rounds, survivors, saved)
 }
 
-func play(t *testing.T, batch []round, withBase bool) (survivors, saved int) {
-	before, after := map[string]string{}, map[string]string{}
+func batchFrom(first int) []round {
+	var batch []round
+	for n := first; n < min(first+roundsPerRoot, *rounds); n++ {
+		random := rand.New(rand.NewPCG(*seed, uint64(n)))
+		r := round{before: randomDesign(random, fmt.Sprint("r", n))}
+		r.after, r.edits = r.before.changed(random)
+		batch = append(batch, r)
+	}
+	return batch
+}
+
+func filesOfBatch(batch []round) (before, after map[string]string) {
+	before, after = map[string]string{}, map[string]string{}
 	for _, r := range batch {
 		maps.Copy(before, r.before.files())
 		maps.Copy(after, r.after.files())
 	}
+	return before, after
+}
+
+func play(t *testing.T, batch []round, withBase bool) (survivors, saved int) {
+	before, after := filesOfBatch(batch)
 	w := newWorkspace(t)
 	w.checkOut(before)
 	w.apply()
@@ -85,6 +95,12 @@ func play(t *testing.T, batch []round, withBase bool) (survivors, saved int) {
 		t.Errorf("the fixes changed outputs:\n%s", diff)
 	}
 
+	return countSurvivors(t, batch, unfixed, fixed)
+}
+
+// countSurvivors fails for each object that is still wanted and that the fixed plan touches.
+func countSurvivors(t *testing.T, batch []round, unfixed, fixed *plan.Plan) (survivors, saved int) {
+	t.Helper()
 	destroyed := map[string]bool{}
 	for _, change := range unfixed.Changes {
 		destroyed[change.Before.Attr("id").Shown()] = change.Deletes()

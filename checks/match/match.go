@@ -24,6 +24,7 @@ type matcher struct {
 	open []*node
 	// pool are all the changes that may take part in a pairing.
 	pool     []*node
+	steps    []step
 	accounts map[accountQuestion]bool
 	tokens   map[*node][]string
 }
@@ -37,7 +38,7 @@ func Compute(p *plan.Plan, head, base *source.Root) *Result {
 
 func newMatcher(p *plan.Plan, head, base *source.Root) *matcher {
 	m := &matcher{
-		graph: &graph{plan: p, head: head}, base: base,
+		graph: &graph{plan: p, head: head}, base: base, steps: steps,
 		kinds: map[string]*kind{}, accounts: map[accountQuestion]bool{}, tokens: map[*node][]string{},
 	}
 	if mayHavePairs(p) {
@@ -63,21 +64,36 @@ func (m *matcher) solve() {
 	m.reset()
 }
 
+// step is one way to decide what a new object is.
+type step struct {
+	name string
+	take func(*matcher)
+}
+
+// steps are in order of strength.
+var steps = []step{
+	{"by name", (*matcher).pairNamed},
+	{"by dependents", (*matcher).pairByConsumers},
+	{"by module", (*matcher).pairModules},
+	{"counted along", (*matcher).pairCountedAlong},
+	{"without a name", (*matcher).pairUnnamed},
+	{"by address", (*matcher).pairKin},
+	{"staying", (*matcher).closeStaying},
+	{"unmatched", (*matcher).closeUnmatched},
+	{"undecided", (*matcher).closeUndecided},
+}
+
 // attempt always takes the strongest step that still decides something, so weak evidence never overrules strong.
 func (m *matcher) attempt() {
 	m.reset()
-	steps := []func(){
-		m.pairNamed, m.pairByConsumers, m.pairModules, m.pairCountedAlong, m.pairUnnamed, m.pairKin,
-		m.closeStaying, m.closeUnmatched, m.closeUndecided,
-	}
 	for range maxRounds {
 		m.survey()
 		before := len(m.open)
-		for _, step := range steps {
+		for _, step := range m.steps {
 			if len(m.open) == 0 {
 				return
 			}
-			step()
+			step.take(m)
 			if m.open = slices.DeleteFunc(m.open, func(n *node) bool { return n.closed }); len(m.open) < before {
 				break
 			}
