@@ -12,6 +12,7 @@ import (
 
 	"steadyplan/checks/match"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/plan/pack"
 	"steadyplan/checks/source"
 )
 
@@ -33,7 +34,9 @@ func TestRecordedCases(t *testing.T) {
 	for _, file := range files {
 		dir := filepath.Dir(file)
 		t.Run(filepath.Base(dir), func(t *testing.T) {
+			type expected struct{ Rule string }
 			spec := struct {
+				Expect      []expected
 				Root        string
 				Moves       []struct{ From, To string }
 				NeedsSource bool `json:"needs_source"`
@@ -42,12 +45,16 @@ func TestRecordedCases(t *testing.T) {
 			if err != nil || json.Unmarshal(data, &spec) != nil {
 				t.Fatalf("unreadable case: %v", err)
 			}
+			if spec.Moves == nil && slices.ContainsFunc(spec.Expect, func(e expected) bool { return e.Rule == "index-shift" || e.Rule == "missing-move" }) {
+				t.Skip("the case leaves its moves to the golden report")
+			}
 			want := []string{}
 			for _, move := range spec.Moves {
 				want = append(want, move.From+" -> "+move.To)
 			}
 			slices.Sort(want)
 			p := readPlan(t, file)
+			p.Downloaded, _ = pack.Downloaded(os.DirFS(filepath.Join(dir, "downloaded")), nil, true)
 			head := source.NewRepo(os.DirFS(filepath.Join(dir, "head"))).Root(spec.Root, p)
 			base := head.In(source.NewRepo(os.DirFS(filepath.Join(dir, "base"))))
 			if diff := cmp.Diff(want, moves(match.Compute(p, head, base))); diff != "" {

@@ -59,17 +59,15 @@ func Downloaded(modules fs.FS, diagnostics []plan.Diagnostic, private bool) (map
 	}
 	data, _ := fs.ReadFile(modules, "modules.json") // A root that calls no module has none.
 	installed := plan.ParseManifest(data)
-	packages := packagesOf(installed)
+	places := placesOf(installed)
 	var listed []plan.InstalledModule
 	for _, module := range installed {
-		from, downloaded := packages[module.Key]
+		place, downloaded := places[module.Key]
 		if !downloaded {
 			continue
 		}
-		// The path before this depends on $TF_DATA_DIR.
-		_, inside, found := strings.Cut(filepath.ToSlash(module.Dir)+"/", "modules/"+from.Key+"/")
-		dir := path.Join(from.Key, inside)
-		if found && (private || publicSource.MatchString(from.Source)) {
+		dir := place.dir
+		if private || place.public {
 			r.take(dir, false)
 		}
 		if r.kept[dir] != "" {
@@ -83,18 +81,29 @@ func Downloaded(modules fs.FS, diagnostics []plan.Diagnostic, private bool) (map
 	return r.files, errors.Join(r.errs...)
 }
 
-// packagesOf maps the key of each downloaded module to the entry that was fetched: its own, or that of a module above it.
-func packagesOf(installed []plan.InstalledModule) map[string]plan.InstalledModule {
-	packages := map[string]plan.InstalledModule{}
+// installation is where a downloaded module is in the folder of modules, and whether its package is public.
+type installation struct {
+	dir    string
+	public bool
+}
+
+// placesOf has an entry for the key of each module that was fetched, or that is a part of one that was.
+func placesOf(installed []plan.InstalledModule) map[string]installation {
+	places := map[string]installation{}
 	parentsFirst := func(a, b plan.InstalledModule) int { return len(a.Key) - len(b.Key) }
 	for _, module := range slices.SortedFunc(slices.Values(installed), parentsFirst) {
-		if module.Source != "" && !strings.HasPrefix(module.Source, ".") {
-			packages[module.Key] = module
-		} else if parent, found := packages[module.Key[:max(0, strings.LastIndexByte(module.Key, '.'))]]; found {
-			packages[module.Key] = parent
+		if strings.HasPrefix(module.Source, ".") {
+			if parent, found := places[module.Key[:max(0, strings.LastIndexByte(module.Key, '.'))]]; found {
+				places[module.Key] = installation{path.Join(parent.dir, module.Source), parent.public}
+			}
+			continue
+		}
+		// The path before this depends on $TF_DATA_DIR.
+		if _, inside, found := strings.Cut(filepath.ToSlash(module.Dir)+"/", "modules/"+module.Key+"/"); found && module.Source != "" {
+			places[module.Key] = installation{path.Join(module.Key, inside), publicSource.MatchString(module.Source)}
 		}
 	}
-	return packages
+	return places
 }
 
 type moduleReader struct {
