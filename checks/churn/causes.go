@@ -32,7 +32,7 @@ type remedy struct {
 	fix *finding.Fix
 	// refusal says why there is no fix. Both are nil when there is no source.
 	refusal error
-	// rewrite is the edit of the cause's own family that the fix holds, if any.
+	// rewrite is the edit of the cause's own group that the fix holds, if any.
 	rewrite *rekey.Rewrite
 	// unconverted says why the fix renames a block and does not convert it.
 	unconverted error
@@ -54,7 +54,7 @@ func shiftedSteps(pair match.Pair) []int {
 	return depths
 }
 
-// repeatGroups finds each block's family once.
+// repeatGroups finds each block's group once.
 type repeatGroups struct {
 	of      map[*source.Block]*rekey.RepeatGroup
 	shifted map[*source.Block]bool
@@ -85,7 +85,7 @@ func sortPairs(head *source.Root, given []match.Pair) ([]match.Pair, repeatGroup
 	return pairs, known
 }
 
-// at returns the family of the block that a path ends in, or nil if that is not in the repository or does not repeat.
+// at returns the group of the block that a path ends in, or nil if that is not in the repository or does not repeat.
 func (known repeatGroups) at(head *source.Root, path addrs.Path) *rekey.RepeatGroup {
 	blocks := head.Blocks(path)
 	if len(blocks) < len(path) || blocks[len(path)-1].Module.ReadOnly || blocks[len(path)-1].Repetition() == nil {
@@ -93,9 +93,9 @@ func (known repeatGroups) at(head *source.Root, path addrs.Path) *rekey.RepeatGr
 	}
 	block := blocks[len(path)-1]
 	if known.of[block] == nil {
-		family := rekey.GroupOf(block, known.shifted)
-		for _, member := range family.Blocks {
-			known.of[member] = cmp.Or(known.of[member], family)
+		group := rekey.GroupOf(block, known.shifted)
+		for _, member := range group.Blocks {
+			known.of[member] = cmp.Or(known.of[member], group)
 		}
 	}
 	return known.of[block]
@@ -129,14 +129,14 @@ func shiftCauses(head *source.Root, pairs []match.Pair, known repeatGroups) []*c
 		}
 	}
 	for _, block := range byBlock.causes {
-		family := known.at(head, block.at)
-		if family == nil {
+		group := known.at(head, block.at)
+		if group == nil {
 			byList.add(shiftPattern(block), block.at, block.pairs...).group = &rekey.RepeatGroup{}
 			continue
 		}
 		leader := slices.Clone(block.at)
-		leader[len(leader)-1].Name = family.Blocks[0].RefName()
-		byList.add(family, leader, block.pairs...).group = family
+		leader[len(leader)-1].Name = group.Blocks[0].RefName()
+		byList.add(group, leader, block.pairs...).group = group
 	}
 	return byList.causes
 }

@@ -129,7 +129,7 @@ func oldIndexAdvice(c *cause) finding.Text {
 	return finding.Textf("A value is computed from the position, so %s keeps each object's present one.", finding.Code("local."+c.rewrite.OldIndexes))
 }
 
-// listScope returns the module instance that holds the cause's family, or nil if its source is not at hand.
+// listScope returns the module instance that holds the cause's group, or nil if its source is not at hand.
 func listScope(in *rule.Run, c *cause) *source.Scope {
 	if len(c.group.Blocks) == 0 {
 		return nil

@@ -52,23 +52,23 @@ func positionalCauses(in *rule.Run, known repeatGroups, shifts []*cause) []*caus
 			if step.Key.IsZero() || occupied()[at.String()] || shifted[at.Config()] {
 				continue
 			}
-			family := known.at(in.Head, at)
+			group := known.at(in.Head, at)
 			block := at.WithKey(addrs.Key{}).String()
 			if _, judged := verdicts[block]; !judged {
 				verdicts[block] = in.Head == nil && countsOverList(in.Plan.Config, at) ||
-					family != nil && !shifted[family] && growsByPosition(in, family, at)
+					group != nil && !shifted[group] && growsByPosition(in, group, at)
 			}
 			if !verdicts[block] {
 				continue
 			}
 			var id any = at.Config()
-			if family == nil {
-				family = &rekey.RepeatGroup{}
+			if group == nil {
+				group = &rekey.RepeatGroup{}
 			} else {
-				id, at = family, append(slices.Clone(at[:depth]), addrs.Step{Name: family.Names()[0]})
+				id, at = group, append(slices.Clone(at[:depth]), addrs.Step{Name: group.Names()[0]})
 			}
 			c := byList.add(id, at)
-			c.group, c.added = family, append(c.added, change.Address.String())
+			c.group, c.added = group, append(c.added, change.Address.String())
 		}
 	}
 	return byList.causes
@@ -90,11 +90,11 @@ func occupiedInstances(in *rule.Run) func() map[string]bool {
 	})
 }
 
-// growsByPosition reports whether the family is positional and, as far as the base tells, this change adds to it.
-func growsByPosition(in *rule.Run, family *rekey.RepeatGroup, at addrs.Path) bool {
+// growsByPosition reports whether the group is positional and, as far as the base tells, this change adds to it.
+func growsByPosition(in *rule.Run, group *rekey.RepeatGroup, at addrs.Path) bool {
 	module := at[:len(at)-1].Modules()
 	scope := in.Head.Scope(module)
-	if !family.IsPositional(scope) {
+	if !group.IsPositional(scope) {
 		return false
 	}
 	blocks := in.Base.Blocks(at)

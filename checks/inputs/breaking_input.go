@@ -122,8 +122,8 @@ func (c moduleChange) breaks(baseRepo *source.Repo) []breakage {
 
 func removal(old *source.Block, before, now map[string]*source.Block) finding.Text {
 	added := slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(name string) bool { return before[name] != nil })
-	if heir := shape.Closest(old.Name(), added); heir != "" {
-		return finding.Textf("is renamed to %s", code(heir))
+	if successor := shape.Closest(old.Name(), added); successor != "" {
+		return finding.Textf("is renamed to %s", code(successor))
 	}
 	return finding.Textf("is removed")
 }

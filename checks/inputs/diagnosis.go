@@ -26,17 +26,17 @@ type diagnosis struct {
 	// guessed is set when root reads a tfvars file that the plan does not name.
 	guessed bool
 	// blamed are the faults that are the value's, and not the module's, in source order.
-	blamed []*shape.Fault
+	blamed []*shape.Mismatch
 }
 
 // failure is one of Terraform's errors, with every instance that it was reported for.
 type failure struct {
 	plan.Diagnostic
 	// path is the error's file in the repository.
-	path      string
-	addresses []string
-	subject   string
-	faults    []*shape.Fault
+	path       string
+	addresses  []string
+	subject    string
+	mismatches []*shape.Mismatch
 }
 
 // unlogged stands for the errors of a saved plan, which holds none.
@@ -54,28 +54,28 @@ func diagnose(in *rule.Run) *diagnosis {
 	if d.root == nil {
 		return d
 	}
-	faults, _ := shape.Faults(d.root, d.expected)
-	if !d.bearsOutAny(faults) {
-		faults = d.guessVarFile(in)
+	mismatches, _ := shape.Mismatches(d.root, d.expected)
+	if !d.confirmsAny(mismatches) {
+		mismatches = d.guessVarFile(in)
 	}
-	moduleChanged := changedDemands(faults, in)
-	for _, fault := range faults {
+	moduleChanged := changedDemands(mismatches, in)
+	for _, mismatch := range mismatches {
 		borneOut := false
 		for _, f := range d.failures {
-			if f.bearsOut(fault) {
-				f.faults, borneOut = append(f.faults, fault), true
+			if f.confirms(mismatch) {
+				f.mismatches, borneOut = append(f.mismatches, mismatch), true
 			}
 		}
-		if borneOut && !fault.Exact && !moduleChanged[fault.Demand] {
-			d.blamed = append(d.blamed, fault)
+		if borneOut && !mismatch.Exact && !moduleChanged[mismatch.Demand] {
+			d.blamed = append(d.blamed, mismatch)
 		}
 	}
 	return d
 }
 
-func (d *diagnosis) bearsOutAny(faults []*shape.Fault) bool {
-	return slices.ContainsFunc(faults, func(fault *shape.Fault) bool {
-		return slices.ContainsFunc(d.failures, func(f *failure) bool { return f.bearsOut(fault) })
+func (d *diagnosis) confirmsAny(mismatches []*shape.Mismatch) bool {
+	return slices.ContainsFunc(mismatches, func(mismatch *shape.Mismatch) bool {
+		return slices.ContainsFunc(d.failures, func(f *failure) bool { return f.confirms(mismatch) })
 	})
 }
 
@@ -130,16 +130,16 @@ func (f *failure) within(where hcl.Range) bool {
 	return f.path == where.Filename && where.Start.Line <= f.Line && f.Line <= where.End.Line
 }
 
-// bearsOut reports whether Terraform met the fault too. It may not have: -var and TF_VAR_ are not in the files.
-func (f *failure) bearsOut(fault *shape.Fault) bool {
+// confirms reports whether Terraform met the fault too. It may not have: -var and TF_VAR_ are not in the files.
+func (f *failure) confirms(mismatch *shape.Mismatch) bool {
 	if f.Summary == unlogged {
 		return true // Such a plan has its variables, and the search went by them.
 	}
 	if _, rest, named := strings.Cut(f.Detail, "does not have an attribute named "); named &&
-		!strings.HasPrefix(rest, addrs.Quote(fault.Need.Attribute)) {
+		!strings.HasPrefix(rest, addrs.Quote(mismatch.Constraint.Attribute)) {
 		return false
 	}
-	return f.within(fault.Reported) && (f.CutOff() || slices.Contains(fault.Summaries, f.Summary))
+	return f.within(mismatch.Reported) && (f.CutOff() || slices.Contains(mismatch.Summaries, f.Summary))
 }
 
 // expected reads from the errors what type a provider wants of an argument.
@@ -176,21 +176,21 @@ func namedType(words []string) cty.Type {
 
 // changedDemands finds the expressions and types that no value meets and that are the likelier culprit: they are new
 // while a value is not, or several values agree on a spelling that they miss.
-func changedDemands(faults []*shape.Fault, in *rule.Run) map[hcl.Range]bool {
+func changedDemands(mismatches []*shape.Mismatch, in *rule.Run) map[hcl.Range]bool {
 	const mostTried = 100
 	tried := map[hcl.Range]int{}
 	changed, isNew, spellings := map[hcl.Range]bool{}, map[hcl.Range]bool{}, map[hcl.Range]string{}
-	for _, fault := range faults {
-		if tried[fault.Demand]++; fault.Fitting > 0 || changed[fault.Demand] || tried[fault.Demand] > mostTried {
+	for _, mismatch := range mismatches {
+		if tried[mismatch.Demand]++; mismatch.Fitting > 0 || changed[mismatch.Demand] || tried[mismatch.Demand] > mostTried {
 			continue
 		}
-		if _, known := isNew[fault.Demand]; !known {
-			isNew[fault.Demand] = in.Base != nil && !source.IsDownloaded(fault.Demand.Filename) && !inBase(fault.Demand, in)
+		if _, known := isNew[mismatch.Demand]; !known {
+			isNew[mismatch.Demand] = in.Base != nil && !source.IsDownloaded(mismatch.Demand.Filename) && !inBase(mismatch.Demand, in)
 		}
-		changed[fault.Demand] = isNew[fault.Demand] && inBase(fault.Site.Range, in)
-		if slip := fault.Slip; slip.Kind == shape.Misspelt && fault.Need.Attribute != "" {
-			agreed := spellings[fault.Demand] == slip.Site.Name && (in.Base == nil || isNew[fault.Demand])
-			changed[fault.Demand], spellings[fault.Demand] = changed[fault.Demand] || agreed, slip.Site.Name
+		changed[mismatch.Demand] = isNew[mismatch.Demand] && inBase(mismatch.Site.Range, in)
+		if cause := mismatch.LikelyCause; cause.Kind == shape.Misspelt && mismatch.Constraint.Attribute != "" {
+			agreed := spellings[mismatch.Demand] == cause.Site.Name && (in.Base == nil || isNew[mismatch.Demand])
+			changed[mismatch.Demand], spellings[mismatch.Demand] = changed[mismatch.Demand] || agreed, cause.Site.Name
 		}
 	}
 	return changed

@@ -12,15 +12,15 @@ import (
 
 // guessVarFile looks for a changed tfvars file that gives the logged errors, since a plain log does not say which
 // -var-file it was made with. If there is one, the diagnosis goes on with it, and its faults are returned.
-func (d *diagnosis) guessVarFile(in *rule.Run) []*shape.Fault {
+func (d *diagnosis) guessVarFile(in *rule.Run) []*shape.Mismatch {
 	if in.BaseRepo == nil || len(in.Plan.VarFiles) > 0 || len(in.Plan.Diagnostics) == 0 {
 		return nil
 	}
 	for _, name := range changedVarFiles(d.root, in.BaseRepo) {
 		root := d.root.With(d.root.Repo, source.Options{VarFiles: []string{name}})
-		if faults, _ := shape.Faults(root, d.expected); d.bearsOutAny(faults) {
+		if mismatches, _ := shape.Mismatches(root, d.expected); d.confirmsAny(mismatches) {
 			d.root, d.guessed = root, true
-			return faults
+			return mismatches
 		}
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 )
 
 // droppedAttributes reports the attributes that a typed object discards since this change.
-func droppedAttributes(in *rule.Run, blamed []*shape.Fault) []finding.Finding {
+func droppedAttributes(in *rule.Run, blamed []*shape.Mismatch) []finding.Finding {
 	if in.Head == nil || in.BaseRepo == nil {
 		return nil
 	}
@@ -32,7 +32,7 @@ func droppedAttributes(in *rule.Run, blamed []*shape.Fault) []finding.Finding {
 		case len(findings) == mostMistakes:
 			return findings
 		case growth[name(drop)] <= 0 || existed[name(drop)] && inBase(drop.Site.Parent.Range, in):
-		case slices.ContainsFunc(blamed, func(fault *shape.Fault) bool { return fault.Site.Holds(drop.Site) }):
+		case slices.ContainsFunc(blamed, func(mismatch *shape.Mismatch) bool { return mismatch.Site.Holds(drop.Site) }):
 		default:
 			findings = append(findings, describeDrop(drop))
 		}

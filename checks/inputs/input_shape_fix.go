@@ -19,12 +19,12 @@ var errStillWrong = errors.New("the plan would still fail with the values correc
 
 // fix mends every wrong value or none, since the plan fails while one is left.
 func (d *diagnosis) fix(in *rule.Run) func(*finding.Finding) {
-	if len(d.blamed) == 0 || d.guessed || slices.ContainsFunc(d.failures, func(f *failure) bool { return len(f.faults) == 0 }) {
+	if len(d.blamed) == 0 || d.guessed || slices.ContainsFunc(d.failures, func(f *failure) bool { return len(f.mismatches) == 0 }) {
 		return nil
 	}
 	var edits []finding.Edit
-	for _, fault := range d.blamed {
-		correction, certain := d.mend(fault)
+	for _, mismatch := range d.blamed {
+		correction, certain := d.mend(mismatch)
 		if !certain {
 			return nil
 		}
@@ -35,17 +35,17 @@ func (d *diagnosis) fix(in *rule.Run) func(*finding.Finding) {
 		if run != in {
 			return nil
 		}
-		if left, complete := shape.Faults(edited.With(edited.Repo, source.Options{FromFiles: true}), d.expected); len(left) > 0 || !complete {
+		if left, complete := shape.Mismatches(edited.With(edited.Repo, source.Options{FromFiles: true}), d.expected); len(left) > 0 || !complete {
 			return errStillWrong
 		}
 		return nil
 	})
 }
 
-func (d *diagnosis) mend(fault *shape.Fault) (correction finding.Edit, certain bool) {
-	site := fault.Slip.Site
+func (d *diagnosis) mend(mismatch *shape.Mismatch) (correction finding.Edit, certain bool) {
+	site := mismatch.LikelyCause.Site
 	// A local can have readers that want it as it is, and of two unlike entries either may be the right one.
-	if site == nil || site.Expr == nil || fault.Need.Alike || strings.HasPrefix(site.Path(), "local.") {
+	if site == nil || site.Expr == nil || mismatch.Constraint.Alike || strings.HasPrefix(site.Path(), "local.") {
 		return correction, false
 	}
 	file := d.root.File(site.Range.Filename)
@@ -53,10 +53,10 @@ func (d *diagnosis) mend(fault *shape.Fault) (correction finding.Edit, certain b
 		return correction, false
 	}
 	switch {
-	case fault.Slip.Kind == shape.OneForList && isOneElement(site.Expr):
+	case mismatch.LikelyCause.Kind == shape.OneForList && isOneElement(site.Expr):
 		return edit.Replace(site.Expr.Range(), "["+file.Text(site.Expr.Range())+"]"), true
-	case fault.Slip.Kind == shape.Misspelt && fault.Need.Attribute != "" && hclsyntax.ValidIdentifier(fault.Slip.Name):
-		return edit.Replace(site.Key, strings.Replace(file.Text(site.Key), site.Name, fault.Slip.Name, 1)), true
+	case mismatch.LikelyCause.Kind == shape.Misspelt && mismatch.Constraint.Attribute != "" && hclsyntax.ValidIdentifier(mismatch.LikelyCause.Name):
+		return edit.Replace(site.Key, strings.Replace(file.Text(site.Key), site.Name, mismatch.LikelyCause.Name, 1)), true
 	default:
 		return correction, false
 	}

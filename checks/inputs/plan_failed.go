@@ -33,10 +33,10 @@ func (d *diagnosis) describe(f *failure) finding.Finding {
 	} else if f.Detail == "" && result.Advice == nil {
 		result.Advice = finding.Textf("The workflow's log has the full error, which may quote secrets and is not repeated here.")
 	}
-	if len(f.faults) > 0 {
-		fault := f.faults[0]
-		detail = append(detail, finding.Textf("At %s, %s", place(fault.Site.Range), mismatch(fault)))
-		result.Causes = []finding.Location{rule.At(fault.Site.Range)}
+	if len(f.mismatches) > 0 {
+		mismatch := f.mismatches[0]
+		detail = append(detail, finding.Textf("At %s, %s", place(mismatch.Site.Range), describeMismatch(mismatch)))
+		result.Causes = []finding.Location{rule.At(mismatch.Site.Range)}
 	} else if given := d.valueBehind(f); given != nil {
 		detail = append(detail, finding.Textf("The value is set at %s.", place(given.SrcRange)))
 		result.Causes = []finding.Location{rule.At(given.SrcRange)}

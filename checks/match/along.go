@@ -10,8 +10,8 @@ import (
 	"steadyplan/checks/source"
 )
 
-// seat is one key of whatever a module instance repeats its blocks over.
-type seat struct {
+// instanceKey is one key of whatever a module instance repeats its blocks over.
+type instanceKey struct {
 	module, over string
 	key          addrs.Key
 }
@@ -22,7 +22,7 @@ func (m *matcher) pairCountedAlong() {
 		return
 	}
 	over := map[*block][]string{}
-	seats := func(n *node) []seat {
+	instanceKeys := func(n *node) []instanceKey {
 		names, known := over[n.block]
 		if !known {
 			for _, reference := range m.blockOf(n).repetition() {
@@ -33,15 +33,15 @@ func (m *matcher) pairCountedAlong() {
 			over[n.block] = names
 		}
 		module := n.Address.Module.String()
-		return []seat{{module, names[0], n.Address.Key}, {module, names[1], n.Address.Key}}
+		return []instanceKey{{module, names[0], n.Address.Key}, {module, names[1], n.Address.Key}}
 	}
-	leaders := map[seat]*node{}
+	leaders := map[instanceKey]*node{}
 	for _, n := range m.pool {
-		if n.origin == nil || n.origin == n || n.guessed || n.origin.block != n.block || !slices.Equal(n.origin.Address.Module, n.Address.Module) {
+		if n.movedFrom == nil || n.movedFrom == n || n.guessed || n.movedFrom.block != n.block || !slices.Equal(n.movedFrom.Address.Module, n.Address.Module) {
 			continue
 		}
-		for _, s := range seats(n) {
-			if other, taken := leaders[s]; taken && (other == nil || other.origin.Address.Key != n.origin.Address.Key) {
+		for _, s := range instanceKeys(n) {
+			if other, taken := leaders[s]; taken && (other == nil || other.movedFrom.Address.Key != n.movedFrom.Address.Key) {
 				leaders[s] = nil
 			} else if s.over != "[]" {
 				leaders[s] = n
@@ -50,8 +50,8 @@ func (m *matcher) pairCountedAlong() {
 	}
 	for _, n := range m.open {
 		var old *node
-		if leader := leaders[seats(n)[0]]; leader != nil && m.countsLike(leader, n) {
-			old = m.resourceOf(n.Address).byKey[leader.origin.Address.Key]
+		if leader := leaders[instanceKeys(n)[0]]; leader != nil && m.countsLike(leader, n) {
+			old = m.resourceOf(n.Address).byKey[leader.movedFrom.Address.Key]
 		} else if n.kind.Generated {
 			old = m.sameEntry(n)
 		}

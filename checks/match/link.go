@@ -145,10 +145,10 @@ func (m *matcher) past(p parent) (old *node, decided bool) {
 		return p.node, true
 	case p.kind != nil && !p.closed:
 		return nil, false
-	case p.origin == p.node && !m.survives(p.node):
+	case p.movedFrom == p.node && !m.survives(p.node):
 		return nil, true
 	default:
-		return p.origin, true
+		return p.movedFrom, true
 	}
 }
 
@@ -204,7 +204,7 @@ func (m *matcher) check(l link, old *node) outcome {
 	switch text, computed := m.recompute(l); {
 	case computed && !isDigest(texts[0]) && !slices.Contains(texts, text):
 		return differs
-	case computed && !isDigest(texts[0]) && slices.ContainsFunc(l.parents, func(p parent) bool { return p.origin != p.node || p.Deletes() }):
+	case computed && !isDigest(texts[0]) && slices.ContainsFunc(l.parents, func(p parent) bool { return p.movedFrom != p.node || p.Deletes() }):
 		return agreesMoved
 	case computed && !isDigest(texts[0]):
 		return agrees

@@ -73,11 +73,11 @@ type step struct {
 // steps are in order of strength.
 var steps = []step{
 	{"by name", (*matcher).pairNamed},
-	{"by dependents", (*matcher).pairByConsumers},
+	{"by dependents", (*matcher).pairByDependents},
 	{"by module", (*matcher).pairModules},
 	{"counted along", (*matcher).pairCountedAlong},
 	{"without a name", (*matcher).pairUnnamed},
-	{"by address", (*matcher).pairKin},
+	{"by address", (*matcher).pairByAddress},
 	{"staying", (*matcher).closeStaying},
 	{"unmatched", (*matcher).closeUnmatched},
 	{"undecided", (*matcher).closeUndecided},
@@ -116,8 +116,8 @@ func (m *matcher) reset() {
 
 // settle records that the old object is the new one, unless either is spoken for.
 func (m *matcher) settle(old, n *node) {
-	if old.heir == nil && !n.closed && (!n.doubted || old == n) {
-		old.heir, n.origin, n.closed = n, old, true
+	if old.movedTo == nil && !n.closed && (!n.doubted || old == n) {
+		old.movedTo, n.movedFrom, n.closed = n, old, true
 	}
 }
 
@@ -148,7 +148,7 @@ func (m *matcher) result() *Result {
 	var pairs []Pair
 	spared := map[*plan.Change]bool{}
 	for _, n := range m.pool {
-		switch old := n.origin; {
+		switch old := n.movedFrom; {
 		case old == nil:
 		case old != n:
 			pairs = append(pairs, Pair{Old: old.Change, New: n.Change, Shifted: shifted(old, n)})

@@ -6,8 +6,8 @@ import (
 	"steadyplan/checks/addrs"
 )
 
-// lineage is the evidence that one module instance was another before.
-type lineage struct {
+// moduleMove is the evidence that one module instance was another before.
+type moduleMove struct {
 	from addrs.ModulePath
 	// agree counts the members paired with their namesakes there, and disagree those that are something else.
 	agree, disagree int
@@ -17,13 +17,13 @@ type lineage struct {
 
 // pairModules pairs the rest of a module instance with their namesakes, once most of its decided members came from one other.
 func (m *matcher) pairModules() {
-	lineages := m.lineages()
-	if len(lineages) == 0 {
+	moduleMoves := m.moduleMoves()
+	if len(moduleMoves) == 0 {
 		return
 	}
-	namesakes := func(n *node, visit func(*lineage, *node)) {
+	namesakes := func(n *node, visit func(*moduleMove, *node)) {
 		for depth := len(n.Address.Module); depth >= 0; depth-- {
-			if l := lineages[n.Address.Module[:depth].String()]; l != nil && !l.mixed {
+			if l := moduleMoves[n.Address.Module[:depth].String()]; l != nil && !l.mixed {
 				address := n.Address
 				address.Module = slices.Concat(l.from, n.Address.Module[depth:])
 				if old := m.nodeAt(address); old != nil && old.hasOld() {
@@ -33,17 +33,17 @@ func (m *matcher) pairModules() {
 		}
 	}
 	for _, n := range m.pool {
-		if !n.hasNew() || n.origin == n {
+		if !n.hasNew() || n.movedFrom == n {
 			continue
 		}
-		namesakes(n, func(l *lineage, old *node) {
-			if n.origin == nil && old.heir == nil && m.hasName(n) && !m.sharesName(old, n) {
+		namesakes(n, func(l *moduleMove, old *node) {
+			if n.movedFrom == nil && old.movedTo == nil && m.hasName(n) && !m.sharesName(old, n) {
 				l.disagree++
 			}
 		})
 	}
 	for _, n := range m.open {
-		namesakes(n, func(l *lineage, old *node) {
+		namesakes(n, func(l *moduleMove, old *node) {
 			if v := m.judge(old, n); l.agree > l.disagree && v.fits() && !v.waiting && m.agreesWithValues(old, v, n) {
 				m.settle(old, n)
 			}
@@ -63,7 +63,7 @@ func (m *matcher) agreesWithValues(old *node, v verdict, n *node) bool {
 		return false
 	}
 	return !slices.ContainsFunc(n.best, func(c candidate) bool {
-		return c.old != old && c.old.heir == nil && c.rank() > v.rank() && (c.labelled && !v.labelled || c.linked && !v.linked)
+		return c.old != old && c.old.movedTo == nil && c.rank() > v.rank() && (c.labelled && !v.labelled || c.linked && !v.linked)
 	})
 }
 
@@ -71,11 +71,11 @@ func (m *matcher) keptSize(old, n *node) bool {
 	return len(m.resourceOf(old.Address).olds) == len(m.resourceOf(n.Address).news)
 }
 
-// lineages returns, by the address of a new module instance, where its paired members came from.
-func (m *matcher) lineages() map[string]*lineage {
-	lineages := map[string]*lineage{}
+// moduleMoves returns, by the address of a new module instance, where its paired members came from.
+func (m *matcher) moduleMoves() map[string]*moduleMove {
+	moduleMoves := map[string]*moduleMove{}
 	for _, n := range m.pool {
-		old := n.origin
+		old := n.movedFrom
 		if old == nil || old == n || old.Address.Name != n.Address.Name || old.Address.Key != n.Address.Key {
 			continue
 		}
@@ -83,14 +83,14 @@ func (m *matcher) lineages() map[string]*lineage {
 		for len(from) > 0 && len(to) > 0 && from[len(from)-1] == to[len(to)-1] {
 			from, to = from[:len(from)-1], to[:len(to)-1]
 		}
-		l := lineages[to.String()]
+		l := moduleMoves[to.String()]
 		if l == nil {
-			l = &lineage{from: from}
-			lineages[to.String()] = l
+			l = &moduleMove{from: from}
+			moduleMoves[to.String()] = l
 		}
 		if l.mixed = l.mixed || !slices.Equal(l.from, from); !n.guessed {
 			l.agree++
 		}
 	}
-	return lineages
+	return moduleMoves
 }

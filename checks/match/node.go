@@ -25,9 +25,9 @@ type node struct {
 
 // progress is what one attempt has found out about a node.
 type progress struct {
-	// heir is the node whose new object is this one's old object, and origin the reverse. Either may be the node itself.
-	heir, origin *node
-	closed       bool
+	// movedTo is the node whose new object is this one's old object, and origin the reverse. Either may be the node itself.
+	movedTo, movedFrom *node
+	closed             bool
 	// waiting is set while the new object refers to one that has no verdict yet.
 	waiting bool
 	// best are the old objects that fit the new one best.

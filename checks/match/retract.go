@@ -9,7 +9,7 @@ import (
 
 // retract rules out the pairings that the finished picture does not bear out, and reports whether there were any.
 func (m *matcher) retract() bool {
-	doubts := slices.Concat(m.unsupported(), m.orphaned(), m.evicted())
+	doubts := slices.Concat(m.unsupported(), m.orphaned(), m.destroyedWithParent())
 	for _, n := range doubts {
 		n.doubted = true
 	}
@@ -23,12 +23,12 @@ func (m *matcher) unsupported() []*node {
 		return nil
 	}
 	supported := map[*node]bool{}
-	m.consumers(func(consumer *node, l link) {
+	m.dependents(func(consumer *node, l link) {
 		for _, p := range l.parents {
 			if !p.guessed || consumer.Address.Data {
 				continue
 			}
-			was := m.formerSelf(consumer)
+			was := m.prior(consumer)
 			supported[p.node] = supported[p.node] || was != nil && (!l.exact || m.check(l, was) != differs)
 		}
 	})
@@ -38,7 +38,7 @@ func (m *matcher) unsupported() []*node {
 		if n.hasNew() && !n.guessed && len(n.Address.Module) > 0 {
 			module := n.Address.Module.String()
 			count := modules[module]
-			if n.origin != nil {
+			if n.movedFrom != nil {
 				count.paired++
 			} else {
 				count.unpaired++
@@ -53,7 +53,7 @@ func (m *matcher) unsupported() []*node {
 		}
 		consumersAgree, consumed := supported[n]
 		count := modules[n.Address.Module.String()]
-		otherModule := len(n.origin.Address.Module) > 0 && !slices.Equal(n.origin.Address.Module, n.Address.Module)
+		otherModule := len(n.movedFrom.Address.Module) > 0 && !slices.Equal(n.movedFrom.Address.Module, n.Address.Module)
 		if consumed && !consumersAgree || !consumed && otherModule && count.paired == 0 && count.unpaired > 0 {
 			doubts = append(doubts, n)
 		}
@@ -67,20 +67,20 @@ func (m *matcher) orphaned() []*node {
 	var doubts []*node
 	var known *fates
 	for _, n := range m.pool {
-		if n.origin == nil || n.origin == n {
+		if n.movedFrom == nil || n.movedFrom == n {
 			continue
 		}
 		for _, l := range n.links {
-			if !l.opaque || l.stale || !n.kind.forces(l.path) && !n.kind.ForcesBelow(l.path) || m.check(l, n.origin) != unverified {
+			if !l.opaque || l.stale || !n.kind.forces(l.path) && !n.kind.ForcesBelow(l.path) || m.check(l, n.movedFrom) != unverified {
 				continue
 			}
 			if known == nil {
 				known = m.fates()
 			}
-			texts := textsAt(n.origin.Before, l.path)
+			texts := textsAt(n.movedFrom.Before, l.path)
 			// A value can also be unknown because a data source waits, or because the argument is null.
 			innocent := slices.ContainsFunc(l.parents, func(p parent) bool { return p.Address.Data }) || len(l.parents) == 0 && !n.kind.Requires(l.path)
-			moves := slices.ContainsFunc(texts, func(text string) bool { return known.moves(text, n.origin) })
+			moves := slices.ContainsFunc(texts, func(text string) bool { return known.moves(text, n.movedFrom) })
 			if !moves && (!innocent || slices.ContainsFunc(texts, known.goes)) {
 				doubts = append(doubts, n)
 			}
@@ -104,10 +104,10 @@ func (m *matcher) fates() *fates {
 		if !old.Deletes() {
 			continue
 		}
-		saved := old.heir != nil && (old.heir != old || m.survives(old))
+		saved := old.movedTo != nil && (old.movedTo != old || m.survives(old))
 		for name, raw := range fields(old.Before) {
 			computed := slices.Contains(handles, name) || old.kind.Role(name) == provider.Output ||
-				saved && old.heir.After.Attr(name).HasUnknown() && !m.blockOf(old.heir).written[name]
+				saved && old.movedTo.After.Attr(name).HasUnknown() && !m.blockOf(old.movedTo).written[name]
 			if !computed {
 				continue
 			}

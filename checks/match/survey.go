@@ -79,7 +79,7 @@ func (m *matcher) bestCandidates(n *node) []candidate {
 
 // judge compares an old object that is still free with a new one, if the plan leaves room for a move between them.
 func (m *matcher) judge(old, n *node) verdict {
-	if old == nil || old.kind != n.kind || !old.hasOld() || old.heir != nil {
+	if old == nil || old.kind != n.kind || !old.hasOld() || old.movedTo != nil {
 		return verdict{refused: true}
 	}
 	v := m.compare(old, n)
@@ -130,7 +130,7 @@ func (m *matcher) pairUnnamed() {
 // guess settles a pair on its values or address. If those are weak evidence, retract will ask for more.
 func (m *matcher) guess(c candidate, n *node) {
 	otherModule := len(c.old.Address.Module) > 0 && len(n.Address.Module) > 0 && !slices.Equal(c.old.Address.Module, n.Address.Module)
-	if m.settle(c.old, n); n.origin == c.old {
+	if m.settle(c.old, n); n.movedFrom == c.old {
 		n.guessed = !c.named && !c.linked && !shifted(c.old, n) && (otherModule || !c.labelled) && !m.hasOwnValues(n)
 	}
 }

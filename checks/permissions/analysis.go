@@ -14,29 +14,29 @@ import (
 type analysis struct {
 	*rule.Run
 	grants []*grant
-	// strangers look like grants, but are in no row.
-	strangers []*plan.Change
+	// unknownGrants look like grants, but are in no row.
+	unknownGrants []*plan.Change
 
-	graph     *graph.Graph
-	lives     *lives
-	ledger    *ledger
-	byAddress func() map[string]*plan.Change
-	byBlock   func() map[*source.Block][]*plan.Change
-	losses    func() []loss
-	foreseen  func() *source.Root
-	removals  func() []removal
+	graph       *graph.Graph
+	objectIndex *objectIndex
+	accessIndex *accessIndex
+	byAddress   func() map[string]*plan.Change
+	byBlock     func() map[*source.Block][]*plan.Change
+	losses      func() []loss
+	foreseen    func() *source.Root
+	removals    func() []removal
 }
 
 func analyse(in *rule.Run) *analysis {
 	a := &analysis{Run: in, graph: in.Graph()}
-	a.lives, a.ledger = &lives{analysis: a}, &ledger{analysis: a}
+	a.objectIndex, a.accessIndex = &objectIndex{analysis: a}, &accessIndex{analysis: a}
 	a.byAddress, a.byBlock = sync.OnceValue(a.indexByAddress), sync.OnceValue(a.indexByBlock)
 	a.losses, a.removals = sync.OnceValue(a.findLosses), sync.OnceValue(a.findRemovals)
 	a.foreseen = sync.OnceValue(func() *source.Root { return a.Head.With(a.HeadRepo, source.Options{Value: a.predict}).Traced() })
 
 	type kind struct {
-		rows     []*provider.Grant
-		stranger bool
+		rows         []*provider.Grant
+		unknownGrant bool
 	}
 	kinds := map[string]kind{}
 	for _, change := range in.Plan.Changes {
@@ -46,7 +46,7 @@ func analyse(in *rule.Run) *analysis {
 		known, seen := kinds[change.Address.Type]
 		if !seen {
 			known.rows = provider.GrantsOf(change.Address.Type)
-			known.stranger = known.rows == nil && provider.LooksLikeGrant(change.Address.Type)
+			known.unknownGrant = known.rows == nil && provider.LooksLikeGrant(change.Address.Type)
 			kinds[change.Address.Type] = known
 		}
 		for _, row := range known.rows {
@@ -54,8 +54,8 @@ func analyse(in *rule.Run) *analysis {
 				a.grants = append(a.grants, &grant{analysis: a, row: row, Change: change})
 			}
 		}
-		if known.stranger {
-			a.strangers = append(a.strangers, change)
+		if known.unknownGrant {
+			a.unknownGrants = append(a.unknownGrants, change)
 		}
 	}
 	return a

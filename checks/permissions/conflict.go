@@ -12,7 +12,7 @@ import (
 // overwrite is an entry in a slot that another grant owns, and does not list it in.
 type overwrite struct {
 	owner *grant
-	holding
+	grantEntry
 	doubtful bool
 }
 
@@ -45,33 +45,33 @@ func (a *analysis) overwrittenBy(owner *grant) []overwrite {
 		return nil
 	}
 	listed, open := map[slot]bool{}, false
-	for _, h := range s.holdings() {
+	for _, h := range s.grantEntries() {
 		listed[h.slot(exactEntry)], open = true, open || h.unknown()
 	}
-	var rivals []holding
+	var competitors []grantEntry
 	for _, claim := range s.claims() {
 		if owner.row.Owns != provider.Additive {
-			rivals = append(rivals, a.ledger.wanted(claim, owned(owner.row))...)
+			competitors = append(competitors, a.accessIndex.wanted(claim, owned(owner.row))...)
 		}
 		if owner.row.DropsRoleless && owner.row.Owns != provider.OwnsTarget {
-			rivals = append(rivals, a.ledger.at(claim, grain{role: true}, slot{target: s.target.name})...)
+			competitors = append(competitors, a.accessIndex.at(claim, keyFields{role: true}, slot{target: s.target.name})...)
 		}
 	}
 	var overwrites []overwrite
 	writes := owner.writes()
-	for _, rival := range rivals {
-		other := rival.grant
+	for _, competitor := range competitors {
+		other := competitor.grant
 		if other.Change == owner.Change || !stays(other.Change) || !writes && !other.writes() {
 			continue
 		}
-		unknown := open || rival.unknown()
+		unknown := open || competitor.unknown()
 		// An unknown list may well name an additive grant's entry, as it must for the two to agree.
-		if listed[rival.slot(exactEntry)] && !unknown || open && owner.row.Owns == provider.OwnsPrincipal && other.row.Owns == provider.Additive {
+		if listed[competitor.slot(exactEntry)] && !unknown || open && owner.row.Owns == provider.OwnsPrincipal && other.row.Owns == provider.Additive {
 			continue
 		}
 		// Only the source shows whether ignore_changes takes an unchanged list out of play.
 		unseen := owner.row.Inline != "" && !owner.Actions.Update() && a.Head.Block(owner.Address) == nil
-		overwrites = append(overwrites, overwrite{owner, rival, unknown || unseen || s.vague() || rival.vague() || s.presumed || rival.presumed})
+		overwrites = append(overwrites, overwrite{owner, competitor, unknown || unseen || s.vague() || competitor.vague() || s.presumed || competitor.presumed})
 	}
 	return overwrites
 }
@@ -113,14 +113,14 @@ func withoutEchoes(overwrites []overwrite) []overwrite {
 
 func (a *analysis) describeConflict(group []overwrite) finding.Finding {
 	var owners, others []*plan.Change
-	var holdings []holding
+	var grantEntries []grantEntry
 	for _, o := range group {
-		owners, others, holdings = append(owners, o.owner.Change), append(others, o.grant.Change), append(holdings, o.holding)
+		owners, others, grantEntries = append(owners, o.owner.Change), append(others, o.grant.Change), append(grantEntries, o.grantEntry)
 	}
 	first := group[0]
 	f := finding.Finding{
 		Severity: warnIf(first.doubtful), Location: a.locate(first.owner.Address), Causes: a.locations(others...),
-		Addresses: addressesOf(slices.Concat(owners, others)...), Access: accessRows(holdings, finding.Lost),
+		Addresses: addressesOf(slices.Concat(owners, others)...), Access: accessRows(grantEntries, finding.Lost),
 		Advice: finding.Textf("Keep these grants in one resource, or use only additive ones."),
 	}
 	modal := ""

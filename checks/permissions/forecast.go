@@ -12,17 +12,17 @@ import (
 	"steadyplan/checks/source"
 )
 
-// outlook is what an unknown value will turn out to be, compared with the state.
-type outlook int
+// prediction is what an unknown value will turn out to be, compared with the state.
+type prediction int
 
 const (
-	comesBack outlook = iota
+	comesBack prediction = iota
 	unforeseeable
 	changes
 )
 
 // foresee tells whether an attribute that is wholly or partly unknown will be as it was.
-func (a *analysis) foresee(change *plan.Change, attribute string) outlook {
+func (a *analysis) foresee(change *plan.Change, attribute string) prediction {
 	was, planned := change.Before.Attr(attribute), change.After.Attr(attribute)
 	if !a.sets(change.Address, attribute) && planned.IsUnknown() {
 		if n := a.graph.Node(change.Address); n.Block() != nil || n.Config() != nil {
@@ -45,7 +45,7 @@ func (a *analysis) foresee(change *plan.Change, attribute string) outlook {
 	if argument := argumentAt(a.Head.Block(change.Address), attribute); argument != nil {
 		value, _ = source.Unmark(evaluate(a.foreseen(), change.Address, argument.Expr))
 	}
-	if len(deferred) == 1 && provider.IsPolicyBuilder(deferred[0].Address.Type) && (!value.IsKnown() || value.RawEquals(cty.StringVal(anything))) {
+	if len(deferred) == 1 && provider.IsPolicyBuilder(deferred[0].Address.Type) && (!value.IsKnown() || value.RawEquals(cty.StringVal(placeholder))) {
 		return a.foreseeDocument(deferred[0], was)
 	}
 	if !value.IsWhollyKnown() {
@@ -60,23 +60,23 @@ func (a *analysis) isNew(origin source.Origin) bool {
 	if from == nil || from.Address.Data || !from.Creates() || !from.After.Attr(origin.Attribute).HasUnknown() {
 		return false
 	}
-	old := a.formerSelf(from)
+	old := a.prior(from)
 	return old == nil || !derivedFromName(old, origin.Attribute)
 }
 
-func compareForecast(forecast string, was plan.Value, deferred []*plan.Change) outlook {
+func compareForecast(forecast string, was plan.Value, deferred []*plan.Change) prediction {
 	old := canonical(was.Raw())
-	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(forecast), anything, `[^"]*`) + "$"
+	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(forecast), placeholder, `[^"]*`) + "$"
 	switch {
 	case strings.Contains(forecast+old, plan.DigestPrefix) && forecast != old:
 		return unforeseeable
-	case !strings.Contains(forecast, anything):
+	case !strings.Contains(forecast, placeholder):
 		// The state may hold a long spelling of a short name.
 		if forecast == old || strings.HasSuffix(old, "/"+forecast) {
 			return comesBack
 		}
 		return changes
-	case forecast == anything:
+	case forecast == placeholder:
 		// Only the data source's own arguments say what is looked up.
 		asked := true
 		for _, read := range deferred {
@@ -98,7 +98,7 @@ func compareForecast(forecast string, was plan.Value, deferred []*plan.Change) o
 }
 
 // foreseeDocument compares a policy in the state with the arguments of the deferred data source that builds it.
-func (a *analysis) foreseeDocument(builder *plan.Change, was plan.Value) outlook {
+func (a *analysis) foreseeDocument(builder *plan.Change, was plan.Value) prediction {
 	text, _ := was.Scalar()
 	old := parseDocument(text)
 	if old == nil {
@@ -134,7 +134,7 @@ func (a *analysis) foreseeDocument(builder *plan.Change, was plan.Value) outlook
 	}
 	for text := range coming {
 		// A dynamic block's condition may leave a value out, so only a gap in the plan shows that it is used.
-		if gaps && !planned[text] && !strings.Contains(text, anything) && !strings.Contains(canonical(old), canonical(text)) {
+		if gaps && !planned[text] && !strings.Contains(text, placeholder) && !strings.Contains(canonical(old), canonical(text)) {
 			verdict = unforeseeable
 		}
 	}

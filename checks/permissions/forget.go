@@ -19,9 +19,9 @@ import (
 func (a *analysis) forget(f *finding.Finding, in incident) {
 	removed, keep := finding.Code("removed"), finding.Code("destroy = false")
 	f.Advice = finding.Textf("Forget the old one instead, with a %s block that has %s.", removed, keep)
-	old := in.takers[0].Address
+	old := in.removers[0].Address
 	taken := map[*plan.Change]bool{}
-	for _, change := range in.takers {
+	for _, change := range in.removers {
 		taken[change] = true
 	}
 	// The block covers every instance of the old resource, so all of them must be fit to forget.
@@ -50,7 +50,7 @@ func (a *analysis) forget(f *finding.Finding, in incident) {
 	name, text := old.Block().String(), ""
 	if !whole {
 		// A removed block takes no instance key, so the instances first move to a name of their own.
-		if name, text = a.setAside(in.takers); text == "" {
+		if name, text = a.setAside(in.removers); text == "" {
 			return
 		}
 	}
@@ -77,7 +77,7 @@ func (a *analysis) forget(f *finding.Finding, in incident) {
 
 // allWanted reports whether forgetting a grant leaves nobody with access that no resource gives.
 func (a *analysis) allWanted(g *grant) bool {
-	return !slices.ContainsFunc(g.before().holdings(), func(h holding) bool { return len(a.ledger.wanted(h, exactEntry)) == 0 })
+	return !slices.ContainsFunc(g.before().grantEntries(), func(h grantEntry) bool { return len(a.accessIndex.wanted(h, exactEntry)) == 0 })
 }
 
 // addOtherWorkspaces adds the grants of the block that are fit to forget in the root's other plans, which get the same block.

@@ -65,9 +65,9 @@ func (g *grant) after() *state {
 	row := g.row
 	for _, attribute := range attributesIn(slices.Concat(row.Within, row.Condition, g.contents(), []string{row.Target})...) {
 		if g.Before.Raw() != nil && g.After.Attr(attribute).HasUnknown() {
-			outlook := g.analysis.foresee(g.Change, attribute)
-			kept[attribute] = outlook != changes && !g.overruled(attribute)
-			presumed = presumed || kept[attribute] && outlook == unforeseeable
+			prediction := g.analysis.foresee(g.Change, attribute)
+			kept[attribute] = prediction != changes && !g.overruled(attribute)
+			presumed = presumed || kept[attribute] && prediction == unforeseeable
 		}
 	}
 	g.new = g.read(func(attribute string) plan.Value {

@@ -12,24 +12,24 @@ import (
 
 // loss is a grant that does not outlive an object's re-creation, and is not written again afterwards.
 type loss struct {
-	upheaval
+	deletion
 	grant *grant
-	why   neglect
+	why   lossReason
 }
 
-func (l loss) holdings() []holding {
-	holdings := make([]holding, len(l.entries))
+func (l loss) grantEntries() []grantEntry {
+	grantEntries := make([]grantEntry, len(l.entries))
 	for i, e := range l.entries {
-		holdings[i] = holding{l.grant.before(), e}
+		grantEntries[i] = grantEntry{l.grant.before(), e}
 	}
-	return holdings
+	return grantEntries
 }
 
-// neglect is why the apply does not bring a grant back.
-type neglect int
+// lossReason is why the apply does not bring a grant back.
+type lossReason int
 
 const (
-	leftAlone neglect = iota
+	leftAlone lossReason = iota
 	emptyUpdate
 	writtenTooEarly
 )
@@ -37,8 +37,8 @@ const (
 func (a *analysis) findLosses() []loss {
 	var losses []loss
 	for _, g := range a.grants {
-		for _, u := range a.lives.upheavals(g) {
-			if u.heir == nil || u.tie.Fate == provider.GrantSurvives || !stays(g.Change) {
+		for _, u := range a.objectIndex.deletions(g) {
+			if u.successor == nil || u.objectRef.Fate == provider.GrantSurvives || !stays(g.Change) {
 				continue
 			}
 			if l, lost := a.judge(g, u); lost {
@@ -52,7 +52,7 @@ func (a *analysis) findLosses() []loss {
 func (a *analysis) lostGrants() []finding.Finding {
 	type cause struct {
 		grant, object   graph.Node
-		why             neglect
+		why             lossReason
 		doubtful, saved bool
 	}
 	groups := grouped(a.losses(), func(l loss) cause {
@@ -60,7 +60,7 @@ func (a *analysis) lostGrants() []finding.Finding {
 	})
 	findings := make([]finding.Finding, len(groups))
 	// The fixes are made all at once, since those of one block have to be one.
-	advised := sync.OnceValue(func() []finding.Finding { return newMender(a).mend(findings, groups) })
+	advised := sync.OnceValue(func() []finding.Finding { return newFixer(a).mend(findings, groups) })
 	for i, group := range groups {
 		findings[i] = a.describeLoss(group)
 		findings[i].Mend = func(f *finding.Finding) {
@@ -68,28 +68,28 @@ func (a *analysis) lostGrants() []finding.Finding {
 			f.Advice, f.Flags, f.Fix, f.Stale, f.Withheld = own.Advice, own.Flags, own.Fix, own.Stale, own.Withheld
 		}
 	}
-	return append(findings, a.strangersLeftAlone()...)
+	return append(findings, a.unknownGrantsLeftAlone()...)
 }
 
 // judge decides whether the apply writes a grant again once its object is back.
-func (a *analysis) judge(g *grant, u upheaval) (loss, bool) {
-	l := loss{upheaval: u, grant: g}
-	l.doubtful = l.doubtful || u.tie.Fate == provider.GrantMayBeLost
+func (a *analysis) judge(g *grant, u deletion) (loss, bool) {
+	l := loss{deletion: u, grant: g}
+	l.doubtful = l.doubtful || u.objectRef.Fate == provider.GrantMayBeLost
 	if g.Actions.NoOp() {
 		return l, true
 	}
 	// Whoever is dropped from the grant loses nothing more.
-	l.entries = slices.DeleteFunc(slices.Clone(l.entries), func(e entry) bool { return a.unwanted(holding{g.before(), e}) })
+	l.entries = slices.DeleteFunc(slices.Clone(l.entries), func(e entry) bool { return a.unwanted(grantEntry{g.before(), e}) })
 	if len(l.entries) == 0 {
 		return l, false
 	}
 	if g.Actions.Update() {
-		if outlook := a.rewrite(g); outlook != changes {
-			l.why, l.doubtful = emptyUpdate, l.doubtful || outlook == unforeseeable
+		if prediction := a.rewrite(g); prediction != changes {
+			l.why, l.doubtful = emptyUpdate, l.doubtful || prediction == unforeseeable
 			return l, true
 		}
 	}
-	waits, sure := a.graph.DependsOn(a.graph.Node(g.Address), a.graph.Node(u.heir.Address))
+	waits, sure := a.graph.DependsOn(a.graph.Node(g.Address), a.graph.Node(u.successor.Address))
 	if waits || !sure || g.Reason == "replace_by_triggers" && a.Head.Block(g.Address) == nil || !g.after().keeps(g.before()) {
 		return l, false
 	}
@@ -104,7 +104,7 @@ func (s *state) keeps(old *state) bool {
 
 // rewrite tells whether a planned update will reach the provider with a new list of entries.
 // Terraform drops an update whose unknown values all come back as they were.
-func (a *analysis) rewrite(g *grant) outlook {
+func (a *analysis) rewrite(g *grant) prediction {
 	if g.row.Unique && g.row.Inline == "" || g.row.Destroy == provider.RemovesListed {
 		// An update cannot create an object of its own, and of a list it may send only the difference.
 		return comesBack
@@ -128,37 +128,37 @@ func (a *analysis) rewrite(g *grant) outlook {
 
 func (a *analysis) describeLoss(group []loss) finding.Finding {
 	first := group[0]
-	var grants, olds, heirs []*plan.Change
-	var holdings []holding
+	var grants, olds, successors []*plan.Change
+	var grantEntries []grantEntry
 	for _, l := range group {
-		grants, olds, heirs = append(grants, l.grant.Change), append(olds, l.old), append(heirs, l.heir)
-		holdings = append(holdings, l.holdings()...)
+		grants, olds, successors = append(grants, l.grant.Change), append(olds, l.old), append(successors, l.successor)
+		grantEntries = append(grantEntries, l.grantEntries()...)
 	}
 	f := finding.Finding{
-		Severity: warnIf(first.doubtful), Location: a.locate(first.grant.Address), Causes: a.locations(append(a.upstream(first.heir), heirs...)...),
-		Addresses: addressesOf(slices.Concat(grants, olds, heirs)...), Access: accessRows(holdings, finding.Lost), SavedBy: a.savedBy(olds),
+		Severity: warnIf(first.doubtful), Location: a.locate(first.grant.Address), Causes: a.locations(append(a.upstream(first.successor), successors...)...),
+		Addresses: addressesOf(slices.Concat(grants, olds, successors)...), Access: accessRows(grantEntries, finding.Lost), SavedBy: a.savedBy(olds),
 	}
 	modal, until := "", "until a second apply"
 	if first.doubtful {
 		modal = "may"
 	}
-	if first.tie.Unnoticed {
+	if first.objectRef.Unnoticed {
 		until = "until the grant is re-created"
 	}
 	f.Summary = whoLoses(f.Access, modal, until)
 
 	event := finding.Textf("%s is replaced", subject(olds))
-	if first.old != first.heir {
-		event = finding.Textf("%s is destroyed and created again as %s", subject(olds), subject(heirs))
+	if first.old != first.successor {
+		event = finding.Textf("%s is destroyed and created again as %s", subject(olds), subject(successors))
 	}
 	effect := "its grants go with it"
 	switch {
-	case first.tie.Fate == provider.GrantMayBeLost:
+	case first.objectRef.Fate == provider.GrantMayBeLost:
 		effect = "its grants may not outlive that"
-	case first.tie.Principal:
+	case first.objectRef.Principal:
 		effect = "grants to the old one do not pass to the new one"
 	}
-	format := map[neglect]string{
+	format := map[lossReason]string{
 		leftAlone:       "The plan leaves %s alone.",
 		emptyUpdate:     "The planned update of %s will not write it again: nothing in the grant really changes.",
 		writtenTooEarly: "Nothing makes %s wait for the new one.",

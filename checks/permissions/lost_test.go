@@ -97,16 +97,16 @@ func TestWhatIsLostWithAReplacedObject(t *testing.T) {
 
 func TestEveryGoogleFamilyFollowsItsTarget(t *testing.T) {
 	for _, row := range provider.AllGrants() {
-		if !strings.HasSuffix(row.Type, "_iam_member") || row.Ties[0].Principal || strings.Contains(row.Ties[0].Name, ".") {
+		if !strings.HasSuffix(row.Type, "_iam_member") || row.ObjectRefs[0].Principal || strings.Contains(row.ObjectRefs[0].Name, ".") {
 			continue
 		}
-		tie := row.Ties[0]
+		objectRef := row.ObjectRefs[0]
 		s := scenario{changes: []*plan.Change{
-			replace(tie.Types[0]+".x", tie.Name+"=n"), keep(row.Type+".lost", row.Target+"=n "+tie.From+"=n"+viewer),
-			keep(row.Type+".safe", row.Target+"=m "+tie.From+"=m"+viewer),
+			replace(objectRef.Types[0]+".x", objectRef.Name+"=n"), keep(row.Type+".lost", row.Target+"=n "+objectRef.From+"=n"+viewer),
+			keep(row.Type+".safe", row.Target+"=m "+objectRef.From+"=m"+viewer),
 		}}
 		t.Run(row.Type, func(t *testing.T) {
-			s.expect(t, []string{"lost error: group:a, viewer, n", "lost warning: group:a, viewer, n", ""}[tie.Fate])
+			s.expect(t, []string{"lost error: group:a, viewer, n", "lost warning: group:a, viewer, n", ""}[objectRef.Fate])
 		})
 	}
 }

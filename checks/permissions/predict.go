@@ -10,8 +10,8 @@ import (
 	"steadyplan/checks/source"
 )
 
-// anything stands for a string that a deferred data source has yet to read.
-const anything = "steadyplan0not0read0yet"
+// placeholder stands for a string that a deferred data source has yet to read.
+const placeholder = "steadyplan0not0read0yet"
 
 // predict returns an object as the apply will see it. What a replaced object derives from its name, such as its ARN,
 // is as it was. What a deferred data source reads is anything.
@@ -20,11 +20,11 @@ func (a *analysis) predict(object source.Object) cty.Value {
 	if change == nil || !change.After.HasUnknown() {
 		return source.FromPlan(object.Value)
 	}
-	old := a.formerSelf(change)
+	old := a.prior(change)
 	return object.Filled(func(name string, planned plan.Value) cty.Value {
 		switch {
 		case change.Address.Data && planned.IsUnknown():
-			return cty.StringVal(anything)
+			return cty.StringVal(placeholder)
 		case name == "id" && keepsNameAsID(change):
 			return source.FromPlan(change.Before.Attr(name))
 		case old != nil && derivedFromName(old, name):
@@ -35,8 +35,8 @@ func (a *analysis) predict(object source.Object) cty.Value {
 	})
 }
 
-// formerSelf returns the change whose old object had the name that this one's new object has, or nil.
-func (a *analysis) formerSelf(change *plan.Change) *plan.Change {
+// prior returns the change whose old object had the name that this one's new object has, or nil.
+func (a *analysis) prior(change *plan.Change) *plan.Change {
 	old := a.Matches.MovedFrom(change)
 	if old == nil {
 		old = change

@@ -18,13 +18,13 @@ import (
 )
 
 // expect says what the judge is to find: the lost grants are re-created, and no object but another lost grant.
-func (m *mender) expect(repairs ...repair) verify.Expect {
+func (m *fixer) expect(lossGroups ...lossGroup) verify.Expect {
 	expect := verify.Expect{
 		Run: m.Run, AnyCaller: verify.AllCallers,
 		MayRecreate: func(run *rule.Run, change *plan.Change) bool { return rule.Shared(run, surelyLost)[change] },
 		Predicted:   func(run *rule.Run, object source.Object) cty.Value { return rule.Shared(run, analyse).predict(object) },
 	}
-	for _, r := range repairs {
+	for _, r := range lossGroups {
 		for _, l := range r.losses {
 			if l.grant.row.Inline == "" {
 				expect.Recreate = append(expect.Recreate, l.grant.Change)
@@ -45,7 +45,7 @@ func surelyLost(run *rule.Run) lostGrantSet {
 }
 
 // works reports whether the judge would pass some edits for a repair.
-func (m *mender) works(r repair, edits []finding.Edit) bool {
+func (m *fixer) works(r lossGroup, edits []finding.Edit) bool {
 	err := verify.Try(m.Review, &verify.Proposal{Edits: edits, Expect: m.expect(r)})
 	if err != nil {
 		m.refusal = err
@@ -66,7 +66,7 @@ func (a *analysis) blockAround(name string, offset int) *source.Block {
 }
 
 // finish sets the findings' fixes. Proposals that edit one block become one fix, so that the block is laid out once.
-func (m *mender) finish() {
+func (m *fixer) finish() {
 	groups := rule.Connected(m.proposals, func(p *proposal) []*source.Block {
 		blocks := []*source.Block{p.block}
 		for _, e := range p.edits {
@@ -85,18 +85,18 @@ func (m *mender) finish() {
 				continue
 			}
 			if !errors.Is(errs[i], finding.ErrStale) {
-				m.adviseByHand(p.finding, p.repair)
+				m.adviseByHand(p.finding, p.lossGroup)
 			}
 			p.finding.Withhold(errs[i])
 		}
 	}
 }
 
-func (m *mender) join(proposals []*proposal) *verify.Proposal {
+func (m *fixer) join(proposals []*proposal) *verify.Proposal {
 	joined := &verify.Proposal{Title: proposals[0].title, Expect: m.expect()}
 	var rewritten []hcl.Range
 	for _, p := range proposals {
-		joined.Edits, joined.Recreate = append(joined.Edits, p.edits...), append(joined.Recreate, m.expect(p.repair).Recreate...)
+		joined.Edits, joined.Recreate = append(joined.Edits, p.edits...), append(joined.Recreate, m.expect(p.lossGroup).Recreate...)
 		if p.title != joined.Title {
 			joined.Title = "Re-create the grants in the same apply"
 		}

@@ -11,9 +11,9 @@ import (
 
 // incident is the removals of one block that have one explanation.
 type incident struct {
-	removals          []removal
-	takers, rewriters []*plan.Change
-	holdings          []holding
+	removals            []removal
+	removers, rewriters []*plan.Change
+	grantEntries        []grantEntry
 }
 
 func (a *analysis) incidents(wanted outcome) []incident {
@@ -32,7 +32,7 @@ func (a *analysis) incidents(wanted outcome) []incident {
 	}) {
 		in := incident{removals: group}
 		for _, r := range group {
-			in.takers, in.holdings = append(in.takers, r.by.Change), append(in.holdings, r.holding)
+			in.removers, in.grantEntries = append(in.removers, r.by.Change), append(in.grantEntries, r.grantEntry)
 			if r.rewriter != nil {
 				in.rewriters = append(in.rewriters, r.rewriter.Change)
 			}
@@ -46,8 +46,8 @@ func (a *analysis) incidents(wanted outcome) []incident {
 func (a *analysis) outline(in incident, effect finding.Effect) finding.Finding {
 	first := in.removals[0]
 	f := finding.Finding{
-		Severity: warnIf(first.doubtful), Location: a.locate(first.by.Address), SavedBy: a.savedBy(in.takers),
-		Addresses: addressesOf(slices.Concat(in.takers, in.rewriters)...), Access: accessRows(in.holdings, effect),
+		Severity: warnIf(first.doubtful), Location: a.locate(first.by.Address), SavedBy: a.savedBy(in.removers),
+		Addresses: addressesOf(slices.Concat(in.removers, in.rewriters)...), Access: accessRows(in.grantEntries, effect),
 	}
 	if first.rewriter != nil && a.Head.Block(first.by.Address) == nil {
 		f.Location = a.locate(first.rewriter.Address)
@@ -62,12 +62,12 @@ func (a *analysis) races() []finding.Finding {
 		f := a.outline(in, finding.Lost)
 		f.Summary = whoLoses(f.Access, "can", "until a second apply")
 		f.Detail = finding.Textf("Destroying %s also removes what %s grants, and nothing writes it again afterwards for certain.",
-			subject(in.takers), subject(in.rewriters))
+			subject(in.removers), subject(in.rewriters))
 		switch {
 		case f.SavedBy != nil:
 			f.Detail = finding.Textf("The same grant is destroyed as %s and created as %s, and the delete may run last.",
-				subject(in.takers[:1]), subject(in.rewriters[:1]))
-			if more := len(addressesOf(in.takers...)) - 1; more > 0 {
+				subject(in.removers[:1]), subject(in.rewriters[:1]))
+			if more := len(addressesOf(in.removers...)) - 1; more > 0 {
 				f.Detail = finding.Sentences(f.Detail, finding.Textf("%d more %s address too.", more, finding.Plural(more, "changes", "change")))
 			}
 			f.Advice = finding.Textf("Keep it with a %s block.", finding.Code("moved"))
@@ -82,9 +82,9 @@ func (a *analysis) races() []finding.Finding {
 }
 
 func (a *analysis) explainCreateFirst(f *finding.Finding, in incident) {
-	address, setting := in.takers[0].Address, finding.Code("create_before_destroy")
+	address, setting := in.removers[0].Address, finding.Code("create_before_destroy")
 	f.Detail = finding.Textf("%s is replaced by the same grant under %s: it is written again, and then the delete removes it.",
-		subject(in.takers), setting)
+		subject(in.removers), setting)
 	f.Advice = finding.Textf("Take %s off the grant and off what depends on it, or keep the grant from being replaced.", setting)
 	if in.removals[0].by.Reason != "replace_because_cannot_update" {
 		return

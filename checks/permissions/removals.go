@@ -11,8 +11,8 @@ type removal struct {
 	outcome outcome
 	// by is the grant whose delete or update takes it.
 	by *grant
-	// holding is the entry: as by had it, or in a race as its other holder wants it.
-	holding
+	// grantEntry is the entry: as by had it, or in a race as its other holder wants it.
+	grantEntry
 	// rewriter is the grant that writes the entry again, if any does.
 	rewriter *grant
 	doubtful bool
@@ -35,9 +35,9 @@ func (a *analysis) findRemovals() []removal {
 		case g.Deletes() && g.row.Inline == "" && g.row.Destroy != provider.RemovesNothing:
 			removals = append(removals, a.removedWith(g)...)
 		case g.Actions.Update():
-			for _, h := range g.before().holdings() {
+			for _, h := range g.before().grantEntries() {
 				if a.unwanted(h) {
-					removals = append(removals, removal{outcome: revoked, by: g, holding: h})
+					removals = append(removals, removal{outcome: revoked, by: g, grantEntry: h})
 				}
 			}
 		}
@@ -45,8 +45,8 @@ func (a *analysis) findRemovals() []removal {
 	return removals
 }
 
-func (a *analysis) unwanted(h holding) bool {
-	return !h.denies && len(a.ledger.wanted(h, sameAccess)) == 0 && !a.ledger.mayBeWanted(h)
+func (a *analysis) unwanted(h grantEntry) bool {
+	return !h.denies && len(a.accessIndex.wanted(h, sameAccess)) == 0 && !a.accessIndex.mayBeWanted(h)
 }
 
 // removedWith sorts out the entries that go when a grant is destroyed.
@@ -57,12 +57,12 @@ func (a *analysis) removedWith(g *grant) []removal {
 	}
 	// While its target or principal is gone, a grant is of no use. The new one can only follow the new object.
 	idle := map[entry]bool{}
-	for _, u := range a.lives.upheavals(g) {
-		if g.Actions.CreateBeforeDestroy() && u.heir != nil && !u.doubtful {
+	for _, u := range a.objectIndex.deletions(g) {
+		if g.Actions.CreateBeforeDestroy() && u.successor != nil && !u.doubtful {
 			// The old grant's delete comes last, and finds the new object under the same name.
 			continue
 		}
-		if u.tie.Fate != provider.GrantSurvives && (!u.tie.Principal || u.heir != nil || u.old.Creates()) {
+		if u.objectRef.Fate != provider.GrantSurvives && (!u.objectRef.Principal || u.successor != nil || u.old.Creates()) {
 			for _, e := range u.entries {
 				idle[e] = true
 			}
@@ -76,19 +76,19 @@ func (a *analysis) removedWith(g *grant) []removal {
 	for _, r := range removals {
 		racing[r.slot(sameAccess)] = true
 	}
-	for _, h := range old.holdings() {
+	for _, h := range old.grantEntries() {
 		if idle[h.entry] || racing[h.slot(sameAccess)] || h.denies {
 			continue
 		}
-		again := a.ledger.wanted(h, sameAccess)
-		covered := slices.ContainsFunc(again, func(other holding) bool {
+		again := a.accessIndex.wanted(h, sameAccess)
+		covered := slices.ContainsFunc(again, func(other grantEntry) bool {
 			return !other.grant.Creates() || other.grant == g && g.Actions.CreateBeforeDestroy()
 		})
 		switch {
 		case len(again) > 0 && !covered:
-			removals = append(removals, removal{outcome: interrupted, by: g, holding: h, rewriter: again[0].grant})
+			removals = append(removals, removal{outcome: interrupted, by: g, grantEntry: h, rewriter: again[0].grant})
 		case a.unwanted(h) && a.Matches.MovedTo(g.Change) == nil:
-			removals = append(removals, removal{outcome: revoked, by: g, holding: h})
+			removals = append(removals, removal{outcome: revoked, by: g, grantEntry: h})
 		}
 	}
 	return removals
@@ -102,11 +102,11 @@ func (a *analysis) racesWith(old *state) []removal {
 	}
 	cleared, by := old.claims(), owned(g.row)
 	if g.row.Destroy == provider.RemovesListed {
-		cleared, by = old.holdings(), exactEntry
+		cleared, by = old.grantEntries(), exactEntry
 	}
 	var removals []removal
 	for _, h := range cleared {
-		for _, other := range a.ledger.wanted(h, by) {
+		for _, other := range a.accessIndex.wanted(h, by) {
 			if other.grant == g && !g.Actions.CreateBeforeDestroy() || other.grant.Actions.Forget() {
 				continue
 			}
@@ -114,7 +114,7 @@ func (a *analysis) racesWith(old *state) []removal {
 			elsewhere := a.providerOf(g.Address) == "" && g.row.Spelling != provider.GooglePath &&
 				a.hasAliases(g.Provider) && a.Matches.MovedTo(g.Change) != other.grant.Change
 			removals = append(removals, removal{
-				outcome: raced, by: g, holding: other, rewriter: other.grant, doubtful: other.presumed || other.vague() || elsewhere,
+				outcome: raced, by: g, grantEntry: other, rewriter: other.grant, doubtful: other.presumed || other.vague() || elsewhere,
 			})
 		}
 	}

@@ -53,9 +53,9 @@ func subject(changes []*plan.Change) finding.Text {
 }
 
 // accessRows is the access table for some entries.
-func accessRows(holdings []holding, effect finding.Effect) []finding.Access {
-	rows := make([]finding.Access, 0, len(holdings))
-	for _, h := range holdings {
+func accessRows(grantEntries []grantEntry, effect finding.Effect) []finding.Access {
+	rows := make([]finding.Access, 0, len(grantEntries))
+	for _, h := range grantEntries {
 		if !h.denies {
 			rows = append(rows, h.access(h.entry, effect))
 		}

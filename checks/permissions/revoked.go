@@ -14,7 +14,7 @@ func (a *analysis) revocations() []finding.Finding {
 	for _, in := range a.incidents(revoked) {
 		f := a.outline(in, finding.Revoked)
 		f.Summary, f.SavedBy = whoLoses(f.Access, "", "for good"), nil
-		f.Detail = finding.Textf("%s no longer grants it, and nothing else in the plan does.", subject(in.takers))
+		f.Detail = finding.Textf("%s no longer grants it, and nothing else in the plan does.", subject(in.removers))
 		findings = append(findings, f)
 	}
 	return append(findings, a.orphans()...)
@@ -27,20 +27,20 @@ func (a *analysis) orphans() []finding.Finding {
 		if !g.Actions.NoOp() {
 			continue
 		}
-		for _, u := range a.lives.upheavals(g) {
-			if u.heir == nil && !u.doubtful && u.tie.Fate == provider.GrantLost {
-				losses = append(losses, loss{upheaval: u, grant: g})
+		for _, u := range a.objectIndex.deletions(g) {
+			if u.successor == nil && !u.doubtful && u.objectRef.Fate == provider.GrantLost {
+				losses = append(losses, loss{deletion: u, grant: g})
 			}
 		}
 	}
 	var findings []finding.Finding
 	for _, group := range grouped(losses, func(l loss) graph.Node { return a.graph.Node(l.grant.Address) }) {
 		var grants, objects []*plan.Change
-		var holdings []holding
+		var grantEntries []grantEntry
 		for _, l := range group {
-			grants, objects, holdings = append(grants, l.grant.Change), append(objects, l.old), append(holdings, l.holdings()...)
+			grants, objects, grantEntries = append(grants, l.grant.Change), append(objects, l.old), append(grantEntries, l.grantEntries()...)
 		}
-		rows := accessRows(holdings, finding.Revoked)
+		rows := accessRows(grantEntries, finding.Revoked)
 		findings = append(findings, finding.Finding{
 			Location: a.locate(grants[0].Address), Causes: a.locations(objects...), Addresses: addressesOf(slices.Concat(grants, objects)...),
 			Access: rows, Summary: whoLoses(rows, "", "for good"),

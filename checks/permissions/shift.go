@@ -12,7 +12,7 @@ import (
 
 // adviseAfterShift deals with losses in blocks that the fix of an index shift rewrites. Where that fix gives the grant
 // and its object the same keys, this one is that fix and a trigger.
-func (m *mender) adviseAfterShift(f *finding.Finding, r repair) {
+func (m *fixer) adviseAfterShift(f *finding.Finding, r lossGroup) {
 	f.Advice = finding.Textf("Mend the %s first, which changes these addresses, and plan again for this fix.", finding.Code("index-shift"))
 	if !r.isMendable() || r.grant.Module != r.object.Module || !m.Plan.AtLeast(1, 2) {
 		return
@@ -34,14 +34,14 @@ func (m *mender) adviseAfterShift(f *finding.Finding, r repair) {
 }
 
 // countedAlike reports whether each lost grant has the index of its object, in a block that always reads that one.
-func (m *mender) countedAlike(r repair) bool {
+func (m *fixer) countedAlike(r lossGroup) bool {
 	return alwaysReads(r.grant, r.object.Name()+"[count.index]") && !slices.ContainsFunc(r.losses, func(l loss) bool {
-		return l.old != l.heir || l.old.Address.Key != l.grant.Address.Key || l.old.Address.Module.String() != l.grant.Address.Module.String()
+		return l.old != l.successor || l.old.Address.Key != l.grant.Address.Key || l.old.Address.Module.String() != l.grant.Address.Module.String()
 	}) && !slices.ContainsFunc(m.byBlock()[r.grant], func(grant *plan.Change) bool { return !m.Head.Agrees(grant) })
 }
 
 // keyedAlike reports whether, after a fix, the grant's block reads the object that has its own key.
-func (m *mender) keyedAlike(r repair, fix *finding.Fix) bool {
+func (m *fixer) keyedAlike(r lossGroup, fix *finding.Fix) bool {
 	draft, err := edit.New(m.HeadRepo).With(fix.Edits)
 	if err != nil {
 		return false

@@ -28,9 +28,9 @@ type statement struct {
 
 // nameInSid mends a policy that is a part of a resource which must not be replaced, such as a role's trust policy.
 // With the principal's unique id in a Sid, the policy really changes whenever the principal is re-created.
-func (m *mender) nameInSid(r repair) *proposal {
+func (m *fixer) nameInSid(r lossGroup) *proposal {
 	reference, lasting := m.reference(r)
-	argument := r.grant.Arguments[r.first.tie.From]
+	argument := r.grant.Arguments[r.first.objectRef.From]
 	if !lasting || argument == nil {
 		return nil
 	}
@@ -74,7 +74,7 @@ func (s statement) naming(id string) (finding.Edit, bool) {
 }
 
 // statementsBehind finds the statements in the locals and policy builders of one module that an expression uses.
-func (m *mender) statementsBehind(r repair, scope *source.Scope, expr hclsyntax.Expression) []statement {
+func (m *fixer) statementsBehind(r lossGroup, scope *source.Scope, expr hclsyntax.Expression) []statement {
 	var statements []statement
 	for _, step := range scope.Follow(expr) {
 		if step.Scope != scope || step.Kind != source.LocalStep && step.Kind != source.ResourceStep || step.Range.Filename == "" {
@@ -84,7 +84,7 @@ func (m *mender) statementsBehind(r repair, scope *source.Scope, expr hclsyntax.
 		if step.Kind == source.LocalStep {
 			name = "local." + name
 		}
-		circular, _ := m.graph.DependsOn(m.graph.Node(r.first.heir.Address), graph.Node{Module: m.graph.Module(scope.Path), Name: name})
+		circular, _ := m.graph.DependsOn(m.graph.Node(r.first.successor.Address), graph.Node{Module: m.graph.Module(scope.Path), Name: name})
 		switch block := m.blockAround(step.Range.Filename, step.Range.Start.Byte+1); {
 		case circular || block == nil || !block.Editable():
 		case step.Kind == source.LocalStep:

@@ -15,7 +15,7 @@ import (
 	"steadyplan/checks/source"
 )
 
-func trigger(r repair, text string) *proposal {
+func trigger(r lossGroup, text string) *proposal {
 	return &proposal{
 		title: r.title(), block: r.grant, trigger: text, present: hasTrigger(r.grant, text),
 		advice: finding.Textf("Add %s to the grant.", finding.Code("replace_triggered_by = ["+text+"]")),
@@ -24,10 +24,10 @@ func trigger(r repair, text string) *proposal {
 
 // reference returns how the grant's block can name the right instance of the object in a trigger, or "" if it cannot.
 // The reference is lasting when the HCL itself shows that the instance exists, whatever the module's inputs.
-func (m *mender) reference(r repair) (text string, lasting bool) {
+func (m *fixer) reference(r lossGroup) (text string, lasting bool) {
 	name := r.object.Name()
 	own := func(instance addrs.Address) addrs.Key { return instance.Key }
-	fixed := func(addrs.Address) addrs.Key { return r.first.heir.Address.Key }
+	fixed := func(addrs.Address) addrs.Key { return r.first.successor.Address.Key }
 	mine, theirs := r.grant.Repetition(), r.object.Repetition()
 	if r.grant.Module != r.object.Module {
 		return "", false
@@ -45,7 +45,7 @@ func (m *mender) reference(r repair) (text string, lasting bool) {
 			return text, true
 		}
 	}
-	if one := name + r.first.heir.Address.Key.String(); (text == "" || alwaysReads(r.grant, one)) && m.firesExactly(r, fixed) {
+	if one := name + r.first.successor.Address.Key.String(); (text == "" || alwaysReads(r.grant, one)) && m.firesExactly(r, fixed) {
 		return one, alwaysReads(r.grant, one)
 	}
 	return text, false
@@ -53,14 +53,14 @@ func (m *mender) reference(r repair) (text string, lasting bool) {
 
 // firesExactly reports whether a trigger would be valid in every instance of the grant, in every call of its module,
 // and would replace the lost grants and no other.
-func (m *mender) firesExactly(r repair, key func(grant addrs.Address) addrs.Key) bool {
+func (m *fixer) firesExactly(r lossGroup, key func(grant addrs.Address) addrs.Key) bool {
 	objectOf := func(grant *plan.Change) *plan.Change {
-		address := r.first.heir.Address
+		address := r.first.successor.Address
 		address.Module, address.Key = grant.Address.Module, key(grant.Address)
 		return m.byAddress()[address.String()]
 	}
 	// A trigger fires on a replacement, and not on a create at another address.
-	if slices.ContainsFunc(r.losses, func(l loss) bool { return l.old != l.heir || objectOf(l.grant.Change) != l.old }) {
+	if slices.ContainsFunc(r.losses, func(l loss) bool { return l.old != l.successor || objectOf(l.grant.Change) != l.old }) {
 		return false
 	}
 	return !slices.ContainsFunc(m.byBlock()[r.grant], func(grant *plan.Change) bool {
@@ -70,7 +70,7 @@ func (m *mender) firesExactly(r repair, key func(grant addrs.Address) addrs.Key)
 }
 
 // isOnlyUse reports whether this plan shows every use of the grant's module, and the object is not one that comes and goes.
-func (m *mender) isOnlyUse(r repair) bool {
+func (m *fixer) isOnlyUse(r lossGroup) bool {
 	if count := r.object.Argument("count"); count != nil && isGuarded(count) {
 		return false
 	}

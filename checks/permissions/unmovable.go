@@ -17,18 +17,18 @@ func Unmovable(in *rule.Run) []match.Pair {
 	a := analyse(in)
 	var pairs []match.Pair
 	for _, g := range a.grants {
-		heir := in.Matches.MovedTo(g.Change)
-		if heir == nil || g.row.Inline != "" || !g.Deletes() || !heir.Creates() {
+		successor := in.Matches.MovedTo(g.Change)
+		if successor == nil || g.row.Inline != "" || !g.Deletes() || !successor.Creates() {
 			continue
 		}
-		if slices.ContainsFunc(a.lives.upheavals(g), func(u upheaval) bool {
-			if u.heir == nil || u.doubtful || u.tie.Fate != provider.GrantLost || a.isSaved(u.old) || len(u.entries) < len(g.before().entries) {
+		if slices.ContainsFunc(a.objectIndex.deletions(g), func(u deletion) bool {
+			if u.successor == nil || u.doubtful || u.objectRef.Fate != provider.GrantLost || a.isSaved(u.old) || len(u.entries) < len(g.before().entries) {
 				return false
 			}
-			waits, _ := a.graph.DependsOn(a.graph.Node(heir.Address), a.graph.Node(u.heir.Address))
+			waits, _ := a.graph.DependsOn(a.graph.Node(successor.Address), a.graph.Node(u.successor.Address))
 			return waits
 		}) {
-			pairs = append(pairs, match.Pair{Old: g.Change, New: heir})
+			pairs = append(pairs, match.Pair{Old: g.Change, New: successor})
 		}
 	}
 	return pairs

@@ -8,10 +8,10 @@ func (a *analysis) windows() []finding.Finding {
 		first := in.removals[0]
 		f := a.outline(in, finding.BrieflyLost)
 		f.Summary = whoLoses(f.Access, "", "for part of the apply")
-		f.Detail = finding.Textf("%s is destroyed, and %s may be created only afterwards.", subject(in.takers), subject(in.rewriters))
+		f.Detail = finding.Textf("%s is destroyed, and %s may be created only afterwards.", subject(in.removers), subject(in.rewriters))
 		f.Advice = finding.Textf("If that matters, add the new grant in one apply and remove the old one in the next.")
 		if first.rewriter == first.by {
-			f.Detail = finding.Textf("%s is replaced, old one first.", subject(in.takers))
+			f.Detail = finding.Textf("%s is replaced, old one first.", subject(in.removers))
 		}
 		switch {
 		case f.SavedBy != nil:

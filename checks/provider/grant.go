@@ -25,8 +25,8 @@ type Grant struct {
 	// the configuration sets it, unless EvenUnset.
 	Inline    string
 	EvenUnset bool
-	// Lever names an attribute in which an unknown value replaces the grant, on a type that updates its principals in place.
-	Lever string
+	// ForceNewArgument names an attribute in which an unknown value replaces the grant, on a type that updates its principals in place.
+	ForceNewArgument string
 	// Vital lists the roles, or * for all, whose brief absence can take from the apply the right to put them back.
 	Vital []string
 	// DropsRoleless is set when every write also removes the target's entries that have no role.
@@ -47,9 +47,9 @@ type Grant struct {
 	// Aliases maps a role's other names to its usual one.
 	Aliases map[string]string
 
-	// Ties are the objects whose re-creation matters. The first tie that lists a type speaks for it, once for the
+	// ObjectRefs are the objects whose re-creation matters. The first tie that lists a type speaks for it, once for the
 	// target and once for each attribute of the principal.
-	Ties []Tie
+	ObjectRefs []ObjectRef
 	// Source is where the row's facts come from.
 	Source string
 }
@@ -87,8 +87,8 @@ const (
 	SQLName
 )
 
-// Tie links a grant to an object that it is stored on, or that it is given to.
-type Tie struct {
+// ObjectRef links a grant to an object that it is stored on, or that it is given to.
+type ObjectRef struct {
 	Principal bool
 	// Types are the object's resource types. One that ends in * is a prefix.
 	Types []string
@@ -102,12 +102,12 @@ type Tie struct {
 	Fate     Fate
 	// Unnoticed is set when the dead grant still looks right to the provider, so that a second apply does not help.
 	Unnoticed bool
-	// Carriers are set only where an unknown value in From replaces the grant.
-	Carriers []Carrier
+	// NamesFromID are set only where an unknown value in From replaces the grant.
+	NamesFromID []NameFromID
 }
 
 // Covers reports whether the tie is about the resource type.
-func (t *Tie) Covers(resourceType string) bool {
+func (t *ObjectRef) Covers(resourceType string) bool {
 	return slices.ContainsFunc(t.Types, func(listed string) bool {
 		prefix, open := strings.CutSuffix(listed, "*")
 		return listed == resourceType || open && strings.HasPrefix(resourceType, prefix)
@@ -124,16 +124,18 @@ const (
 	GrantSurvives
 )
 
-// Carrier is a way to write an attribute's value so that it is unknown while its object is being replaced.
-type Carrier struct {
+// NameFromID is a way to write an attribute's value so that it is unknown while its object is being replaced.
+type NameFromID struct {
 	// Attribute is HCL, such as metadata[0].name. In Expression, %s stands for the object.
 	Attribute, Expression string
 }
 
 // carriedByID is for an object whose id is its name, and carriedByPath for one whose id ends in it.
-func carriedByID(attribute string) []Carrier { return []Carrier{{attribute, "%s.id"}} }
+func carriedByID(attribute string) []NameFromID { return []NameFromID{{attribute, "%s.id"}} }
 
-func carriedByPath(attribute string) []Carrier { return []Carrier{{attribute, "basename(%s.id)"}} }
+func carriedByPath(attribute string) []NameFromID {
+	return []NameFromID{{attribute, "basename(%s.id)"}}
+}
 
 var writtenGrants = sync.OnceValue(func() map[string][]*Grant {
 	byType := map[string][]*Grant{}

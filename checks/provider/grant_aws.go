@@ -14,22 +14,22 @@ func awsGrants() []Grant {
 }
 
 // awsIdentity ties a grant to the role, user or group that it names by its bare name.
-func awsIdentity(kind, from string, fate Fate, carriers ...Carrier) Tie {
-	return Tie{Principal: true, Types: []string{"aws_iam_" + kind}, From: from, Name: "name", Fate: fate, Carriers: carriers}
+func awsIdentity(kind, from string, fate Fate, namesFromID ...NameFromID) ObjectRef {
+	return ObjectRef{Principal: true, Types: []string{"aws_iam_" + kind}, From: from, Name: "name", Fate: fate, NamesFromID: namesFromID}
 }
 
 // awsPrincipals ties a grant to the roles and users that it names by ARN, which AWS stores as their unique ids.
-func awsPrincipals(from string, fate Fate, carriers ...Carrier) Tie {
-	return Tie{
+func awsPrincipals(from string, fate Fate, namesFromID ...NameFromID) ObjectRef {
+	return ObjectRef{
 		Principal: true, Types: []string{"aws_iam_role", "aws_iam_user"}, From: from, Name: "name", Spelling: AWSARN,
-		Within: [][2]string{{"", "path"}}, Fate: fate, Carriers: carriers,
+		Within: [][2]string{{"", "path"}}, Fate: fate, NamesFromID: namesFromID,
 	}
 }
 
-func awsTarget(resourceType, from, name string, fate Fate) Tie {
-	return Tie{
+func awsTarget(resourceType, from, name string, fate Fate) ObjectRef {
+	return ObjectRef{
 		Types: []string{resourceType}, From: from, Name: name, Spelling: AWSARN, Within: [][2]string{{"region", "region"}},
-		Fate: fate, Carriers: carriedByID(name),
+		Fate: fate, NamesFromID: carriedByID(name),
 	}
 }
 
@@ -46,10 +46,10 @@ func awsIdentityGrants(kind string) []Grant {
 		awsAccountGrant(prefix+"_policies_exclusive", "aws_inline_policy", "policy_names", awsProviderDocs, named),
 	}
 	for i := range rows[:2] {
-		rows[i].Ties = []Tie{awsIdentity(kind, kind, GrantLost, carriedByID("name")...)}
+		rows[i].ObjectRefs = []ObjectRef{awsIdentity(kind, kind, GrantLost, carriedByID("name")...)}
 		exclusive := &rows[i+2]
 		exclusive.Owns, exclusive.Destroy = OwnsPrincipal, RemovesNothing
-		exclusive.Ties = []Tie{awsIdentity(kind, kind+"_name", GrantMayBeLost)}
+		exclusive.ObjectRefs = []ObjectRef{awsIdentity(kind, kind+"_name", GrantMayBeLost)}
 	}
 	return rows
 }
@@ -59,7 +59,7 @@ func awsRoleGrants() []Grant {
 	everywhere := awsAccountGrant("aws_iam_policy_attachment", "aws_attachment", "policy_arn",
 		"https://github.com/hashicorp/terraform/issues/4165", "role/{roles}", "user/{users}", "group/{groups}")
 	everywhere.Owns, everywhere.Destroy = OwnsRole, RemovesListed
-	everywhere.Ties = []Tie{
+	everywhere.ObjectRefs = []ObjectRef{
 		awsIdentity("role", "roles", GrantLost), awsIdentity("user", "users", GrantLost), awsIdentity("group", "groups", GrantLost),
 	}
 	managed := awsAccountGrant("aws_iam_role", "aws_attachment", "managed_policy_arns", pull, "role/{name}")
@@ -68,25 +68,25 @@ func awsRoleGrants() []Grant {
 	inline.Owns, inline.Inline = OwnsPrincipal, "inline_policy"
 	trust := Grant{
 		Type: "aws_iam_role", Family: "aws_trust", Owns: OwnsTarget, Unique: true, Inline: "assume_role_policy", EvenUnset: true,
-		Target: "name", Document: "assume_role_policy", Ties: []Tie{awsPrincipals("assume_role_policy", GrantLost)},
+		Target: "name", Document: "assume_role_policy", ObjectRefs: []ObjectRef{awsPrincipals("assume_role_policy", GrantLost)},
 		Source: awsPrincipalPage,
 	}
 	return []Grant{everywhere, managed, inline, trust}
 }
 
 func awsResourcePolicies() []Grant {
-	policy := func(resourceType, document string, target Tie) Grant {
+	policy := func(resourceType, document string, target ObjectRef) Grant {
 		return Grant{
 			Type: resourceType, Family: resourceType, Owns: OwnsTarget, Target: target.From, Within: []string{"region"},
-			Spelling: AWSARN, Document: document, Ties: []Tie{target, awsPrincipals(document, GrantLost)}, Source: awsPrincipalPage,
+			Spelling: AWSARN, Document: document, ObjectRefs: []ObjectRef{target, awsPrincipals(document, GrantLost)}, Source: awsPrincipalPage,
 		}
 	}
 	bucket := policy("aws_s3_bucket_policy", "policy", awsTarget("aws_s3_bucket", "bucket", "bucket", GrantLost))
 	// A bucket's name is the same in every region.
-	bucket.Within, bucket.Ties[0].Within, bucket.Source = nil, nil, awsIssues+"43060"
-	bucket.Lever = "bucket"
+	bucket.Within, bucket.ObjectRefs[0].Within, bucket.Source = nil, nil, awsIssues+"43060"
+	bucket.ForceNewArgument = "bucket"
 	queue := awsTarget("aws_sqs_queue", "queue_url", "name", GrantLost)
-	queue.Carriers = carriedByPath("name")
+	queue.NamesFromID = carriedByPath("name")
 	return []Grant{
 		bucket,
 		policy("aws_ecr_repository_policy", "policy", awsTarget("aws_ecr_repository", "repository", "name", GrantLost)),
@@ -104,14 +104,14 @@ func awsResourcePolicies() []Grant {
 
 func awsServiceGrants() []Grant {
 	const eksIssue = "https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3329"
-	byARN := Carrier{"name", "basename(%s.arn)"}
+	byARN := NameFromID{"name", "basename(%s.arn)"}
 	alias := awsTarget("aws_lambda_alias", "qualifier", "name", GrantLost)
 	alias.Within = append(alias.Within, [2]string{"function_name", "function_name"})
-	alias.Carriers = []Carrier{{"name", `element(split(":", %s.id), 7)`}}
+	alias.NamesFromID = []NameFromID{{"name", `element(split(":", %s.id), 7)`}}
 	cluster := awsTarget("aws_eks_cluster", "cluster_name", "name", GrantMayBeLost)
 	entrant := awsPrincipals("principal_arn", GrantLost, byARN)
 	entrant.Unnoticed = true
-	entry := Tie{
+	entry := ObjectRef{
 		Principal: true, Types: []string{"aws_eks_access_entry"}, From: "principal_arn", Name: "principal_arn",
 		Within: [][2]string{{"cluster_name", "cluster_name"}}, Fate: GrantMayBeLost,
 	}
@@ -120,7 +120,7 @@ func awsServiceGrants() []Grant {
 			Type: "aws_lambda_permission", Family: "aws_lambda_permission", Unique: true,
 			Target: "function_name", Within: []string{"region", "qualifier", "source_arn"}, Parts: []string{"qualifier"}, Spelling: AWSARN,
 			Who: []string{"principal"}, Role: []string{"action"}, Condition: []string{"statement_id"},
-			Ties: []Tie{
+			ObjectRefs: []ObjectRef{
 				awsTarget("aws_lambda_function", "function_name", "function_name", GrantLost), alias,
 				awsPrincipals("principal", GrantLost, byARN),
 			},
@@ -128,12 +128,12 @@ func awsServiceGrants() []Grant {
 		},
 		{
 			Type: "aws_eks_access_entry", Family: "aws_eks_access_entry", Unique: true, Target: "cluster_name", Within: []string{"region"},
-			Who: []string{"principal_arn"}, Ties: []Tie{cluster, entrant}, Source: eksIssue,
+			Who: []string{"principal_arn"}, ObjectRefs: []ObjectRef{cluster, entrant}, Source: eksIssue,
 		},
 		{
 			Type: "aws_eks_access_policy_association", Family: "aws_eks_access_policy", Target: "cluster_name", Within: []string{"region"},
 			Who: []string{"principal_arn"}, Role: []string{"policy_arn"},
-			Ties: []Tie{cluster, entry, awsPrincipals("principal_arn", GrantMayBeLost)}, Source: eksIssue,
+			ObjectRefs: []ObjectRef{cluster, entry, awsPrincipals("principal_arn", GrantMayBeLost)}, Source: eksIssue,
 		},
 	}
 }

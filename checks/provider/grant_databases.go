@@ -4,18 +4,18 @@ import "strings"
 
 func postgresGrants() []Grant {
 	const repository = "https://github.com/cyrilgdn/terraform-provider-postgresql"
-	role := func(from string, principal bool, fate Fate) Tie {
-		return Tie{Principal: principal, Types: []string{"postgresql_role"}, From: from, Name: "name", Fate: fate, Carriers: carriedByID("name")}
+	role := func(from string, principal bool, fate Fate) ObjectRef {
+		return ObjectRef{Principal: principal, Types: []string{"postgresql_role"}, From: from, Name: "name", Fate: fate, NamesFromID: carriedByID("name")}
 	}
 	privileges := Grant{
 		Type: "postgresql_grant", Family: "postgresql_grant", Owns: OwnsPrincipal,
 		Target: "database", Within: []string{"object_type", "schema", "objects", "columns"}, Parts: []string{"schema", "objects"},
 		Who: []string{"role"}, Role: []string{"privileges"},
-		Ties: []Tie{
-			{Types: []string{"postgresql_database"}, From: "database", Name: "name", Carriers: carriedByID("name")},
+		ObjectRefs: []ObjectRef{
+			{Types: []string{"postgresql_database"}, From: "database", Name: "name", NamesFromID: carriedByID("name")},
 			{
 				Types: []string{"postgresql_schema"}, From: "schema", Name: "name", Within: [][2]string{{"database", "database"}},
-				Carriers: []Carrier{{"name", `split(".", %s.id)[1]`}},
+				NamesFromID: []NameFromID{{"name", `split(".", %s.id)[1]`}},
 			},
 			role("role", true, GrantLost),
 		},
@@ -27,7 +27,7 @@ func postgresGrants() []Grant {
 	membership := Grant{
 		Type: "postgresql_grant_role", Family: "postgresql_membership", Everywhere: "the server",
 		Who: []string{"role"}, Role: []string{"grant_role"},
-		Ties: []Tie{role("grant_role", false, GrantMayBeLost), role("role", true, GrantMayBeLost)}, Source: repository + "/issues/285",
+		ObjectRefs: []ObjectRef{role("grant_role", false, GrantMayBeLost), role("role", true, GrantMayBeLost)}, Source: repository + "/issues/285",
 	}
 	return []Grant{privileges, defaults, membership, {
 		Type: "postgresql_role", Family: membership.Family, Owns: OwnsPrincipal, Inline: "roles", EvenUnset: true,
@@ -38,11 +38,11 @@ func postgresGrants() []Grant {
 func snowflakeGrants() []Grant {
 	const issues = "https://github.com/snowflakedb/terraform-provider-snowflake/issues/"
 	const object, schema, account = "on_schema_object.0.object_name", "on_schema.0.schema_name", "on_account_object.0.object_name"
-	tie := func(from string, types ...string) Tie {
-		return Tie{Types: types, From: from, Name: "name", Spelling: SQLName, Within: [][2]string{{"", "database"}, {"", "schema"}}}
+	objectRef := func(from string, types ...string) ObjectRef {
+		return ObjectRef{Types: types, From: from, Name: "name", Spelling: SQLName, Within: [][2]string{{"", "database"}, {"", "schema"}}}
 	}
-	holder := func(from string) Tie {
-		return Tie{
+	holder := func(from string) ObjectRef {
+		return ObjectRef{
 			Principal: true, Types: []string{"snowflake_role", "snowflake_account_role", "snowflake_database_role"},
 			From: from, Name: "name", Spelling: SQLName, Fate: GrantMayBeLost,
 		}
@@ -54,28 +54,28 @@ func snowflakeGrants() []Grant {
 			Type: "snowflake_grant_privileges_to_" + kind, Family: "snowflake", Unique: true,
 			Target: strings.Join([]string{object, schema, account}, "|"), Everywhere: "the Snowflake account", Spelling: SQLName,
 			Who: []string{who}, Role: []string{"privileges"},
-			Ties: []Tie{
-				tie(object, "snowflake_view", "snowflake_materialized_view", "snowflake_table", "snowflake_procedure*", "snowflake_function*"),
-				tie(schema, "snowflake_schema"), tie(account, "snowflake_database"), holder(who),
+			ObjectRefs: []ObjectRef{
+				objectRef(object, "snowflake_view", "snowflake_materialized_view", "snowflake_table", "snowflake_procedure*", "snowflake_function*"),
+				objectRef(schema, "snowflake_schema"), objectRef(account, "snowflake_database"), holder(who),
 			},
 			Source: issues + "4392",
 		})
 	}
 	for _, kind := range []string{"database", "schema", "table", "view", "materialized_view", "procedure", "function", "stage"} {
-		target := tie(kind+"_name", "snowflake_"+kind)
+		target := objectRef(kind+"_name", "snowflake_"+kind)
 		target.Within = [][2]string{{"database_name", "database"}, {"schema_name", "schema"}}
 		rows = append(rows, Grant{
 			Type: "snowflake_" + kind + "_grant", Family: "snowflake_" + kind, Unique: true,
 			Target: kind + "_name", Everywhere: "the Snowflake account", Within: []string{"database_name", "schema_name"},
-			Who: []string{"roles"}, Role: []string{"privilege"}, Ties: []Tie{target, holder("roles")}, Source: issues + "867",
+			Who: []string{"roles"}, Role: []string{"privilege"}, ObjectRefs: []ObjectRef{target, holder("roles")}, Source: issues + "867",
 		})
 	}
 	return rows
 }
 
 func databricksGrants() []Grant {
-	tie := func(from string, within ...string) Tie {
-		t := Tie{Types: []string{"databricks_" + from, "databricks_sql_" + from}, From: from, Name: "name", Spelling: SQLName, Fate: GrantMayBeLost}
+	objectRef := func(from string, within ...string) ObjectRef {
+		t := ObjectRef{Types: []string{"databricks_" + from, "databricks_sql_" + from}, From: from, Name: "name", Spelling: SQLName, Fate: GrantMayBeLost}
 		for _, attribute := range within {
 			t.Within = append(t.Within, [2]string{"", attribute})
 		}
@@ -85,7 +85,7 @@ func databricksGrants() []Grant {
 		Type: "databricks_grants", Family: "databricks", Owns: OwnsTarget,
 		Target: "table|volume|function|model|schema|catalog|external_location|storage_credential|share|metastore",
 		Each:   "grant", Who: []string{"principal"}, Role: []string{"privileges"},
-		Ties:   []Tie{tie("catalog"), tie("schema", "catalog_name"), tie("table", "catalog_name", "schema_name")},
-		Source: "https://github.com/databricks/terraform-provider-databricks/issues/2705",
+		ObjectRefs: []ObjectRef{objectRef("catalog"), objectRef("schema", "catalog_name"), objectRef("table", "catalog_name", "schema_name")},
+		Source:     "https://github.com/databricks/terraform-provider-databricks/issues/2705",
 	}}
 }

@@ -95,19 +95,19 @@ func googleIAMGrant(resourceType string) *Grant {
 		Type: resourceType, Family: "google_" + cmp.Or(exception.family, family.name),
 		Target: family.target, Within: strings.Fields(family.within), Spelling: GooglePath,
 		Role: []string{"role"}, Condition: []string{"condition.0.title", "condition.0.description", "condition.0.expression"},
-		Ties: family.targetTies(exception), Source: cmp.Or(exception.source, googleIssues+"14343"),
+		ObjectRefs: family.targetTies(exception), Source: cmp.Or(exception.source, googleIssues+"14343"),
 	}
 	switch rest[cut:] {
 	case "_iam_member":
 		row.Who = []string{"member"}
-		row.Ties = append(row.Ties, googlePrincipals("member", Carrier{"email", "basename(%s.id)"},
-			Carrier{"member", `"serviceAccount:${basename(%s.id)}"`})...)
+		row.ObjectRefs = append(row.ObjectRefs, googlePrincipals("member", NameFromID{"email", "basename(%s.id)"},
+			NameFromID{"member", `"serviceAccount:${basename(%s.id)}"`})...)
 	case "_iam_binding":
-		row.Owns, row.Who, row.Lever = OwnsRole, []string{"members"}, "role"
-		row.Ties = append(row.Ties, googlePrincipals("members")...)
+		row.Owns, row.Who, row.ForceNewArgument = OwnsRole, []string{"members"}, "role"
+		row.ObjectRefs = append(row.ObjectRefs, googlePrincipals("members")...)
 	case "_iam_policy":
 		row.Owns, row.Document, row.Role, row.Condition = OwnsTarget, "policy_data", nil, nil
-		row.Lever, row.Ties = family.target, append(row.Ties, googlePrincipals("policy_data")...)
+		row.ForceNewArgument, row.ObjectRefs = family.target, append(row.ObjectRefs, googlePrincipals("policy_data")...)
 	default:
 		return nil
 	}
@@ -127,47 +127,47 @@ func googleIAMGrant(resourceType string) *Grant {
 		row.Aliases, row.DropsRoleless = bigQueryRoles(), true
 	case "storage_managed_folder":
 		// A folder's name has slashes of its own.
-		row.Spelling, row.Ties[0].Spelling, row.Ties[0].Carriers = PlainName, PlainName, nil
+		row.Spelling, row.ObjectRefs[0].Spelling, row.ObjectRefs[0].NamesFromID = PlainName, PlainName, nil
 	}
 	return row
 }
 
-func (f googleFamily) targetTies(exception googleException) []Tie {
+func (f googleFamily) targetTies(exception googleException) []ObjectRef {
 	name := cmp.Or(exception.targetName, f.targetName)
 	if name == "" {
 		return nil
 	}
-	tie := Tie{
+	objectRef := ObjectRef{
 		Types: exception.targets, From: f.target, Name: name, Spelling: GooglePath, Fate: exception.fate,
-		Carriers: carriedByPath(name),
+		NamesFromID: carriedByPath(name),
 	}
-	if tie.Types == nil {
-		tie.Types = []string{"google_" + f.name}
+	if objectRef.Types == nil {
+		objectRef.Types = []string{"google_" + f.name}
 	}
 	if f.name == "endpoints_service_consumers" {
-		tie.From = "service_name"
+		objectRef.From = "service_name"
 	}
 	for _, attribute := range strings.Fields(f.within) {
-		tie.Within = append(tie.Within, [2]string{attribute, attribute})
+		objectRef.Within = append(objectRef.Within, [2]string{attribute, attribute})
 	}
 	if !slices.Contains(strings.Fields(f.within), "project") && f.target != "project" {
 		// The project may still be part of a path.
-		tie.Within = append(tie.Within, [2]string{"project", "project"})
+		objectRef.Within = append(objectRef.Within, [2]string{"project", "project"})
 	}
-	return []Tie{tie}
+	return []ObjectRef{objectRef}
 }
 
-func googlePrincipals(from string, carriers ...Carrier) []Tie {
-	tie := func(prefix, resourceType, name string) Tie {
-		return Tie{Principal: true, Types: []string{resourceType}, From: from, Prefix: prefix, Name: name, Spelling: GooglePath}
+func googlePrincipals(from string, namesFromID ...NameFromID) []ObjectRef {
+	objectRef := func(prefix, resourceType, name string) ObjectRef {
+		return ObjectRef{Principal: true, Types: []string{resourceType}, From: from, Prefix: prefix, Name: name, Spelling: GooglePath}
 	}
-	account := tie("serviceAccount:", "google_service_account", "account_id")
-	account.Within, account.FullName, account.Carriers = [][2]string{{"", "project"}}, "email", carriers
-	return []Tie{
+	account := objectRef("serviceAccount:", "google_service_account", "account_id")
+	account.Within, account.FullName, account.NamesFromID = [][2]string{{"", "project"}}, "email", namesFromID
+	return []ObjectRef{
 		account,
-		tie("group:", "google_cloud_identity_group", "group_key.0.id"),
-		tie("group:", "googleworkspace_group", "email"),
-		tie("user:", "googleworkspace_user", "primary_email"),
+		objectRef("group:", "google_cloud_identity_group", "group_key.0.id"),
+		objectRef("group:", "googleworkspace_group", "email"),
+		objectRef("user:", "googleworkspace_user", "primary_email"),
 	}
 }
 
@@ -191,14 +191,14 @@ func googleOtherGrants() []Grant {
 	inline := access
 	inline.Type, inline.Owns, inline.Inline, inline.Each = "google_bigquery_dataset", OwnsTarget, "access", "access"
 	access.Unique = true
-	access.Ties = []Tie{
+	access.ObjectRefs = []ObjectRef{
 		{
 			Types: []string{"google_bigquery_dataset"}, From: "dataset_id", Name: "dataset_id", Spelling: GooglePath,
-			Within: [][2]string{{"project", "project"}}, Carriers: carriedByPath("dataset_id"),
+			Within: [][2]string{{"project", "project"}}, NamesFromID: carriedByPath("dataset_id"),
 		},
 		{
 			Principal: true, Types: []string{"google_service_account"}, From: "user_by_email", Name: "account_id", Spelling: GooglePath,
-			Within: [][2]string{{"", "project"}}, Carriers: carriedByPath("email"),
+			Within: [][2]string{{"", "project"}}, NamesFromID: carriedByPath("email"),
 		},
 	}
 	return []Grant{access, inline}

@@ -3,14 +3,14 @@ package provider
 const azureIssues = "https://github.com/hashicorp/terraform-provider-azurerm/issues/"
 
 func azureGrants() []Grant {
-	scope := func(from string, fate Fate, types ...string) Tie {
-		return Tie{
+	scope := func(from string, fate Fate, types ...string) ObjectRef {
+		return ObjectRef{
 			Types: types, From: from, Name: "name", Spelling: AzureID, Within: [][2]string{{"", "resource_group_name"}},
-			Fate: fate, Carriers: carriedByPath("name"),
+			Fate: fate, NamesFromID: carriedByPath("name"),
 		}
 	}
-	principals := func(from string) []Tie {
-		return []Tie{
+	principals := func(from string) []ObjectRef {
+		return []ObjectRef{
 			{Principal: true, From: from, Types: []string{"azurerm_user_assigned_identity"}, Name: "principal_id", Spelling: AzureID},
 			{Principal: true, From: from, Types: []string{"azuread_service_principal", "azuread_group", "azuread_user"}, Name: "object_id", Spelling: AzureID},
 			{Principal: true, From: from, Types: []string{"azurerm_*"}, Name: "identity.0.principal_id", Spelling: AzureID},
@@ -26,11 +26,11 @@ func azureGrants() []Grant {
 	}
 	inline := policy
 	inline.Type, inline.Target, inline.Owns, inline.Inline, inline.Each = "azurerm_key_vault", "id|name", OwnsTarget, "access_policy", "access_policy"
-	policy.Unique, policy.Ties = true, append(principals("object_id"), scope("key_vault_id", GrantMayBeLost, "azurerm_key_vault"))
+	policy.Unique, policy.ObjectRefs = true, append(principals("object_id"), scope("key_vault_id", GrantMayBeLost, "azurerm_key_vault"))
 	return []Grant{policy, inline, {
 		Type: "azurerm_role_assignment", Family: "azurerm_role_assignment", Unique: true, Target: "scope", Spelling: AzureID,
 		Who: []string{"principal_id"}, Role: []string{"role_definition_name|role_definition_id"}, Condition: []string{"condition"},
-		Ties: append(principals("principal_id"),
+		ObjectRefs: append(principals("principal_id"),
 			scope("scope", GrantSurvives, "azurerm_storage_container"),
 			scope("scope", GrantMayBeLost, "azurerm_storage_share", "azurerm_storage_queue", "azurerm_storage_table", "azurerm_key_vault_*"),
 			scope("scope", GrantLost, "azurerm_*")),
@@ -48,9 +48,9 @@ func kubernetesGrants() []Grant {
 		}
 		rows = append(rows, binding)
 		binding.Type, binding.Family, binding.Target = "kubernetes_role_binding"+version, "kubernetes_role_binding", "metadata.0.namespace"
-		binding.Ties = []Tie{{
+		binding.ObjectRefs = []ObjectRef{{
 			Types: []string{"kubernetes_namespace", "kubernetes_namespace_v1"}, From: "metadata.0.namespace", Name: "metadata.0.name",
-			Carriers: []Carrier{{"metadata[0].name", "%s.id"}, {"metadata.0.name", "%s.id"}},
+			NamesFromID: []NameFromID{{"metadata[0].name", "%s.id"}, {"metadata.0.name", "%s.id"}},
 		}}
 		rows = append(rows, binding)
 	}
@@ -59,14 +59,14 @@ func kubernetesGrants() []Grant {
 
 func githubGrants() []Grant {
 	const source = "GitHub's page on deleting a repository"
-	repository := Tie{Types: []string{"github_repository"}, From: "repository", Name: "name", Carriers: carriedByID("name")}
-	team := func(from string, principal bool) Tie {
-		return Tie{Principal: principal, Types: []string{"github_team"}, From: from, Name: "slug", Fate: GrantMayBeLost}
+	repository := ObjectRef{Types: []string{"github_repository"}, From: "repository", Name: "name", NamesFromID: carriedByID("name")}
+	team := func(from string, principal bool) ObjectRef {
+		return ObjectRef{Principal: principal, Types: []string{"github_team"}, From: from, Name: "slug", Fate: GrantMayBeLost}
 	}
-	access := func(resourceType, family, who string, ties ...Tie) Grant {
+	access := func(resourceType, family, who string, objectRefs ...ObjectRef) Grant {
 		return Grant{
 			Type: resourceType, Family: family, Owns: OwnsPrincipal, Target: "repository", Who: []string{who}, Role: []string{"permission"},
-			Ties: append(ties, repository), Source: source,
+			ObjectRefs: append(objectRefs, repository), Source: source,
 		}
 	}
 	teams := access("github_repository_collaborators", "github_repository_team", "team {team_id}")
@@ -79,23 +79,23 @@ func githubGrants() []Grant {
 		users, teams,
 		{
 			Type: "github_team_membership", Family: "github_team", Owns: OwnsPrincipal, Target: "team_id",
-			Who: []string{"username"}, Role: []string{"role"}, Ties: []Tie{team("team_id", false)}, Source: "the provider's schema",
+			Who: []string{"username"}, Role: []string{"role"}, ObjectRefs: []ObjectRef{team("team_id", false)}, Source: "the provider's schema",
 		},
 	}
 }
 
 func ibmGrants() []Grant {
-	instance := func(from string) Tie {
-		return Tie{Types: []string{"ibm_resource_instance", "ibm_database"}, From: from, Name: "guid", Fate: GrantMayBeLost}
+	instance := func(from string) ObjectRef {
+		return ObjectRef{Types: []string{"ibm_resource_instance", "ibm_database"}, From: from, Name: "guid", Fate: GrantMayBeLost}
 	}
 	rows := []Grant{{
 		Type: "ibm_iam_authorization_policy", Family: "ibm_authorization", Unique: true, CreateFirst: true,
 		Target: "target_service_name", Everywhere: "the IBM Cloud account",
 		Within: []string{"target_resource_instance_id", "target_resource_type", "target_resource_group_id", "source_resource_instance_id"},
 		Who:    []string{"source_service_name|subject_attributes.*.value"}, Role: []string{"roles"},
-		Condition: []string{"resource_attributes.*.value"},
-		Ties:      []Tie{instance("target_resource_instance_id"), instance("source_resource_instance_id")},
-		Source:    "https://github.com/terraform-ibm-modules/terraform-ibm-cos/pull/764",
+		Condition:  []string{"resource_attributes.*.value"},
+		ObjectRefs: []ObjectRef{instance("target_resource_instance_id"), instance("source_resource_instance_id")},
+		Source:     "https://github.com/terraform-ibm-modules/terraform-ibm-cos/pull/764",
 	}}
 	for _, holder := range []struct{ kind, who, principal string }{
 		{"access_group", "access_group_id", "ibm_iam_access_group"},
@@ -108,10 +108,10 @@ func ibmGrants() []Grant {
 			Target: "resources.0.service", Everywhere: "the IBM Cloud account",
 			Within: []string{"resources.0.resource_instance_id", "resources.0.resource_group_id", "resources.0.resource"},
 			Who:    []string{holder.who}, Role: []string{"roles"}, Condition: []string{"resource_attributes.*.value"},
-			Ties: []Tie{instance("resources.0.resource_instance_id")}, Source: "the provider's documentation",
+			ObjectRefs: []ObjectRef{instance("resources.0.resource_instance_id")}, Source: "the provider's documentation",
 		}
 		if holder.principal != "" {
-			row.Ties = append(row.Ties, Tie{Principal: true, Types: []string{holder.principal}, From: holder.who, Name: "id", Fate: GrantMayBeLost})
+			row.ObjectRefs = append(row.ObjectRefs, ObjectRef{Principal: true, Types: []string{holder.principal}, From: holder.who, Name: "id", Fate: GrantMayBeLost})
 		}
 		rows = append(rows, row)
 	}

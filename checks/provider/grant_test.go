@@ -34,10 +34,12 @@ func TestEveryGrantRowIsComplete(t *testing.T) {
 		if row.Source == "" || row.Family == "" || row.Target+row.Everywhere == "" || len(row.Who) == 0 == (row.Document == "") {
 			t.Errorf("%s lacks a source, a family, a target or its principals", row.Type)
 		}
-		for _, tie := range row.Ties {
-			isWho := func(path string) bool { return path == tie.From || strings.HasSuffix(path, "{"+tie.From+"}") }
-			if len(tie.Types) == 0 || tie.Name == "" || tie.Principal && row.Document != tie.From && !slices.ContainsFunc(row.Who, isWho) {
-				t.Errorf("%s has a tie that can match nothing: %+v", row.Type, tie)
+		for _, objectRef := range row.ObjectRefs {
+			isWho := func(path string) bool {
+				return path == objectRef.From || strings.HasSuffix(path, "{"+objectRef.From+"}")
+			}
+			if len(objectRef.Types) == 0 || objectRef.Name == "" || objectRef.Principal && row.Document != objectRef.From && !slices.ContainsFunc(row.Who, isWho) {
+				t.Errorf("%s has a tie that can match nothing: %+v", row.Type, objectRef)
 			}
 		}
 	}
@@ -131,10 +133,10 @@ func isWrittenInACase(row *Grant) bool {
 
 func tiesOf(row *Grant, principal bool) string {
 	var names []string
-	for _, tie := range row.Ties {
-		for _, resourceType := range tie.Types {
-			name := fmt.Sprintf([]string{"`%s`", "`%s` (?)", "not `%s`"}[tie.Fate], resourceType)
-			if tie.Principal == principal && !slices.Contains(names, name) {
+	for _, objectRef := range row.ObjectRefs {
+		for _, resourceType := range objectRef.Types {
+			name := fmt.Sprintf([]string{"`%s`", "`%s` (?)", "not `%s`"}[objectRef.Fate], resourceType)
+			if objectRef.Principal == principal && !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}

@@ -18,24 +18,24 @@ func (l proposedMove) asMove() *move { return &move{statement: statement{from: l
 // proposeMoves returns the moves that take each object from where it is to where it belongs.
 // With broad set, whole modules and resources move at once where they can.
 func (s *State) proposeMoves(at []addrs.Path, broad bool) []proposedMove {
-	var leaps []proposedMove
+	var moves []proposedMove
 	// A module moves in one round, and what was also renamed inside it in the next.
 	for {
 		round := s.round(at, broad)
 		if len(round) == 0 {
-			return leaps
+			return moves
 		}
 		for _, l := range round {
 			for _, i := range l.objects {
 				at[i] = l.asMove().apply(at[i])
 			}
 		}
-		leaps = append(leaps, round...)
+		moves = append(moves, round...)
 	}
 }
 
 func (s *State) round(at []addrs.Path, broad bool) []proposedMove {
-	var leaps []proposedMove
+	var moves []proposedMove
 	var inside map[string][]int
 	taken, refused := map[int]bool{}, map[[2]string]bool{}
 	for _, i := range s.misplaced(at) {
@@ -66,9 +66,9 @@ func (s *State) round(at []addrs.Path, broad bool) []proposedMove {
 		for _, moved := range chosen.objects {
 			taken[moved] = true
 		}
-		leaps = append(leaps, chosen)
+		moves = append(moves, chosen)
 	}
-	return leaps
+	return moves
 }
 
 // misplaced returns the objects that have yet to move, first those whose whole module may move with them.

@@ -157,8 +157,8 @@ func (s *solver) dropAmbiguous(state *State) {
 		if m.block != nil {
 			continue
 		}
-		for _, rival := range ambiguousWith(m, result) {
-			s.drop(rival.statement, s.added[m.identity()].objects...)
+		for _, other := range ambiguousWith(m, result) {
+			s.drop(other.statement, s.added[m.identity()].objects...)
 		}
 	}
 }

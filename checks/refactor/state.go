@@ -98,7 +98,7 @@ func (s *State) declares(at addrs.Path, whole bool) bool {
 	}
 }
 
-// takesIn reports whether an object with no heir may end at the address, when its block or module is moved as a whole.
+// takesIn reports whether an object without a place may end at the address, when its block or module is moved as a whole.
 // Under a name that is what would have happened without the renaming; at an index it would become some other object.
 func (s *State) takesIn(at addrs.Path) bool {
 	if s.index(); !s.declared[at.String()] {

@@ -13,7 +13,7 @@ func (r *Repo) Changed(base *Repo, dir string) bool {
 		return true
 	}
 	return slices.ContainsFunc(names, func(name string) bool {
-		now, _ := r.Read(name) // A file that cannot be read is among the Refusals.
+		now, _ := r.Read(name) // A file that cannot be read is among the LimitErrors.
 		before, _ := base.Read(name)
 		return !bytes.Equal(now, before)
 	})

@@ -62,7 +62,7 @@ func weigh(value cty.Value, limit int) int {
 	return weight
 }
 
-// charged adds its value's weight to the meter each time that it is evaluated.
+// charged adds its value's weight to the budget each time that it is evaluated.
 type charged struct {
 	hclsyntax.Expression
 	budget *exprBudget

@@ -25,13 +25,13 @@ func (m *exprBudget) call(original *hclsyntax.FunctionCallExpr) hclsyntax.Expres
 		prepare = m.part
 	}
 	e.Args = mapped(e.Args, func(arg hclsyntax.Expression) hclsyntax.Expression { return argument{prepare(arg), m, e.Name} })
-	return guardedCall{FunctionCallExpr: &e, meter: m}
+	return guardedCall{FunctionCallExpr: &e, budget: m}
 }
 
 // argument pays for being read, which cty does from end to end on every call.
 type argument struct {
 	hclsyntax.Expression
-	meter    *exprBudget
+	budget   *exprBudget
 	function string
 }
 
@@ -39,9 +39,9 @@ func (a argument) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	value, problems := a.Expression.Value(context)
 	switch {
 	case isHuge(value):
-		a.meter.exhaust()
+		a.budget.exhaust()
 	case takesNumbers[a.function] && spellsHuge(textOf(value)): // It is more likely a commit's short hash, so it is no refusal.
-	case !a.meter.root.spend(a.cost(value)):
+	case !a.budget.root.spend(a.cost(value)):
 	case takesList[a.function]:
 		return asList(value), problems
 	default:
@@ -75,11 +75,11 @@ func asList(value cty.Value) cty.Value {
 // guardedCall refuses a call whose result would be too large, and makes that of a function we lack unknown.
 type guardedCall struct {
 	*hclsyntax.FunctionCallExpr
-	meter *exprBudget
+	budget *exprBudget
 }
 
 func (g guardedCall) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	if !g.meter.root.spend(callEffort) || g.meter.exhausted() {
+	if !g.budget.root.spend(callEffort) || g.budget.exhausted() {
 		return cty.DynamicVal, nil
 	}
 	if !hasFunction(context, g.Name) {
@@ -94,10 +94,10 @@ func (g guardedCall) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics
 	value, problems := g.FunctionCallExpr.Value(context)
 	weight := weigh(value, maxWeight)
 	if slices.ContainsFunc(problems, isTooLarge) || weight > maxWeight {
-		g.meter.exhaust()
+		g.budget.exhaust()
 		return cty.DynamicVal, nil
 	}
-	g.meter.root.spend(weight / 2)
+	g.budget.root.spend(weight / 2)
 	return value, problems
 }
 

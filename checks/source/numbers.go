@@ -56,13 +56,13 @@ func numbersLookHuge(data []byte) bool {
 // operand is one side of an arithmetic operator or a comparison, which converts a string to a number.
 type operand struct {
 	hclsyntax.Expression
-	meter *exprBudget
+	budget *exprBudget
 }
 
 func (o operand) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	value, problems := o.Expression.Value(context)
 	if isHuge(value) || spellsHuge(textOf(value)) {
-		o.meter.exhaust()
+		o.budget.exhaust()
 		return cty.DynamicVal, nil
 	}
 	return value, problems

@@ -27,7 +27,7 @@ func IsVarFile(name string) bool {
 }
 
 // Reads returns doublestar patterns for the files that a plan in the folder may read with file, templatefile, fileset
-// and their kin. It needs no plan: a part of a path that the source does not settle matches any one name.
+// and the like. It needs no plan: a part of a path that the source does not settle matches any one name.
 func (r *Repo) Reads(dir string) []string {
 	module := r.Module(dir)
 	if module == nil {

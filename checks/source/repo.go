@@ -81,7 +81,7 @@ func (r *Repo) With(files map[string][]byte) *Repo {
 // FS returns the files, without any overlay.
 func (r *Repo) FS() fs.FS { return r.fsys }
 
-// Read returns a file's bytes. A file past the limits, or one that cannot be read, is also noted among the Refusals.
+// Read returns a file's bytes. A file past the limits, or one that cannot be read, is also noted among the LimitErrors.
 func (r *Repo) Read(name string) ([]byte, error) {
 	if r == nil || !fs.ValidPath(name) {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}

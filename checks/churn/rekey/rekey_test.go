@@ -99,7 +99,7 @@ func TestRenameTakesAFreeLabelAndEveryReference(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := edited(t, run, rewrite); rewrite.NewName != "this_v3" || regexp.MustCompile(`\bthis\b`).MatchString(got) {
+	if got := edited(t, run, rewrite); rewrite.NewName != "terraform_data.this_v3" || regexp.MustCompile(`\bthis\b`).MatchString(got) {
 		t.Errorf("renamed to %s: %s", rewrite.NewName, got)
 	}
 }

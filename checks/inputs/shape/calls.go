@@ -48,11 +48,11 @@ var rearranging = []string{
 // unifying functions need the elements of an argument to be alike.
 var unifying = []string{"distinct", "tolist", "toset", "tomap", "setproduct", "setunion", "setsubtract", "setintersection"}
 
-func (e env) call(expr *hclsyntax.FunctionCallExpr) *datum {
+func (e env) call(expr *hclsyntax.FunctionCallExpr) *locatedValue {
 	if expr.Name == "try" || expr.Name == "can" {
 		return e.guard(expr)
 	}
-	args := make([]*datum, len(expr.Args))
+	args := make([]*locatedValue, len(expr.Args))
 	for i, arg := range expr.Args {
 		args[i] = e.eval(arg)
 	}
@@ -66,7 +66,7 @@ func (e env) call(expr *hclsyntax.FunctionCallExpr) *datum {
 	case expr.Name == "lookup" && len(args) > 1 && args[0].kind() == Map && args[1].kind() == String:
 		return e.lookup(expr, args)
 	case expr.Name == "coalesce" && len(args) > 1 && args[0].kind().clashes(args[len(args)-1].kind()):
-		return e.reject(args[0], Need{Kind: args[len(args)-1].kind()}, expr.Range(), callErrors...)
+		return e.reject(args[0], Constraint{Kind: args[len(args)-1].kind()}, expr.Range(), callErrors...)
 	case expr.Name == "sensitive" && len(args) == 1:
 		args[0].hide()
 		return args[0]
@@ -90,9 +90,9 @@ func (e env) call(expr *hclsyntax.FunctionCallExpr) *datum {
 	return e.placeResult(expr.Name, args, e.plain(value))
 }
 
-func (e env) guard(expr *hclsyntax.FunctionCallExpr) *datum {
+func (e env) guard(expr *hclsyntax.FunctionCallExpr) *locatedValue {
 	for _, arg := range expr.Args {
-		value, worked := e.attempt(func() *datum { return e.eval(arg) })
+		value, worked := e.attempt(func() *locatedValue { return e.eval(arg) })
 		switch {
 		case expr.Name == "can" && worked && !value.value.IsWhollyKnown():
 			return unknown()
@@ -105,7 +105,7 @@ func (e env) guard(expr *hclsyntax.FunctionCallExpr) *datum {
 	return e.fail()
 }
 
-func (e env) lookup(expr *hclsyntax.FunctionCallExpr, args []*datum) *datum {
+func (e env) lookup(expr *hclsyntax.FunctionCallExpr, args []*locatedValue) *locatedValue {
 	name := args[1].value.AsString()
 	args[0].site.ask(name)
 	e.met(args[0], expr.Args[0].Range())
@@ -119,11 +119,11 @@ func (e env) lookup(expr *hclsyntax.FunctionCallExpr, args []*datum) *datum {
 	if _, literal := LiteralKey(expr.Args[len(expr.Args)-1]); !literal {
 		return e.fail()
 	}
-	return e.reject(args[0], Need{Kind: Map, Attribute: name}, expr.Range(), callErrors...)
+	return e.reject(args[0], Constraint{Kind: Map, Attribute: name}, expr.Range(), callErrors...)
 }
 
-func (e env) blameArguments(expr *hclsyntax.FunctionCallExpr, args []*datum) *datum {
-	wanted, before := parameters[expr.Name], len(e.faults)
+func (e env) blameArguments(expr *hclsyntax.FunctionCallExpr, args []*locatedValue) *locatedValue {
+	wanted, before := parameters[expr.Name], len(e.mismatches)
 	for i, arg := range args {
 		where := expr.Args[min(i, len(expr.Args)-1)].Range()
 		switch {
@@ -131,25 +131,25 @@ func (e env) blameArguments(expr *hclsyntax.FunctionCallExpr, args []*datum) *da
 			e.iterable(arg, Collection, where, callErrors...)
 		case wanted == nil:
 		case arg.kind() == Null && expr.Name != "merge" && wanted[min(i, len(wanted)-1)] != anything:
-			e.reject(arg, Need{Kind: kindOfType(wanted[min(i, len(wanted)-1)])}, where, callErrors...)
+			e.reject(arg, Constraint{Kind: kindOfType(wanted[min(i, len(wanted)-1)])}, where, callErrors...)
 		default:
 			e.demand(arg, wanted[min(i, len(wanted)-1)], where, callErrors...)
 		}
 	}
-	if len(e.faults) == before && slices.Contains(unifying, expr.Name) {
+	if len(e.mismatches) == before && slices.Contains(unifying, expr.Name) {
 		for _, arg := range args {
-			typeCheck{misfit: func(odd *datum, need Need) { e.reject(odd, need, expr.Range(), callErrors...) }}.alike(arg.parts(), anything)
+			typeCheck{misfit: func(odd *locatedValue, need Constraint) { e.reject(odd, need, expr.Range(), callErrors...) }}.alike(arg.parts(), anything)
 		}
 	}
 	// Terraform reports some of these at the function's name, and some at the argument.
-	for _, fault := range e.faults[before:] {
-		fault.Reported = expr.Range()
+	for _, mismatch := range e.mismatches[before:] {
+		mismatch.Reported = expr.Range()
 	}
 	return e.fail()
 }
 
 // placeResult carries the sites of a function's arguments over to its result.
-func (e env) placeResult(function string, args []*datum, result *datum) *datum {
+func (e env) placeResult(function string, args []*locatedValue, result *locatedValue) *locatedValue {
 	switch {
 	case !result.value.IsKnown():
 	case function == "merge":
@@ -172,10 +172,10 @@ func (e env) placeResult(function string, args []*datum, result *datum) *datum {
 }
 
 // sources gathers what a rearranging function can return.
-func sources(function string, args []*datum) pool {
+func sources(function string, args []*locatedValue) pool {
 	found := pool{}
-	var gather func(*datum)
-	gather = func(collection *datum) {
+	var gather func(*locatedValue)
+	gather = func(collection *locatedValue) {
 		for key, part := range collection.entries() {
 			switch {
 			case function == "keys":

@@ -14,7 +14,7 @@ var accessErrors = []string{
 	"Unsupported attribute", "Missing map element", "Invalid index", "Attempt to get attribute from null value", "Attempt to index null value",
 }
 
-func (e env) reference(expr *hclsyntax.ScopeTraversalExpr) *datum {
+func (e env) reference(expr *hclsyntax.ScopeTraversalExpr) *locatedValue {
 	names, steps := source.Names(expr.Traversal), expr.Traversal
 	if value := e.bound(names[0]); value != nil {
 		return e.traverse(value, steps[1:])
@@ -32,18 +32,18 @@ func (e env) reference(expr *hclsyntax.ScopeTraversalExpr) *datum {
 	if e.literalOnly && names[0] != "path" {
 		return unknown()
 	}
-	return e.cached(expr.Range().String(), func() *datum { return e.plain(e.scope.Eval(expr, source.Instance{})) })
+	return e.cached(expr.Range().String(), func() *locatedValue { return e.plain(e.scope.Eval(expr, source.Instance{})) })
 }
 
 // plain takes in a value from outside the tracer.
-func (e env) plain(marked cty.Value) *datum {
+func (e env) plain(marked cty.Value) *locatedValue {
 	value, _ := source.Unmark(marked)
 	result := fromValue(value)
 	e.steps += result.weight
 	return result
 }
 
-func (e env) traverse(value *datum, steps hcl.Traversal) *datum {
+func (e env) traverse(value *locatedValue, steps hcl.Traversal) *locatedValue {
 	for _, step := range steps {
 		switch step := step.(type) {
 		case hcl.TraverseAttr:
@@ -56,10 +56,10 @@ func (e env) traverse(value *datum, steps hcl.Traversal) *datum {
 }
 
 // access reads a part whose key is written in the expression, so that its absence is the collection's fault.
-func (e env) access(collection *datum, key cty.Value, where hcl.Range) *datum {
-	need := Need{Kind: List}
+func (e env) access(collection *locatedValue, key cty.Value, where hcl.Range) *locatedValue {
+	need := Constraint{Kind: List}
 	if key.Type() == cty.String && key.IsKnown() && !key.IsNull() {
-		need = Need{Kind: Map, Attribute: key.AsString()}
+		need = Constraint{Kind: Map, Attribute: key.AsString()}
 		collection.site.ask(need.Attribute)
 	}
 	if part := collection.at(key); part != nil {
@@ -73,7 +73,7 @@ func (e env) access(collection *datum, key cty.Value, where hcl.Range) *datum {
 }
 
 // at returns the part that a key selects, or nil.
-func (d *datum) at(key cty.Value) *datum {
+func (d *locatedValue) at(key cty.Value) *locatedValue {
 	value, problems := hcl.Index(d.value, key, nil)
 	switch {
 	case problems.HasErrors():
@@ -93,7 +93,7 @@ func (d *datum) at(key cty.Value) *datum {
 	return fromValue(value)
 }
 
-func (e env) indexExpr(expr *hclsyntax.IndexExpr) *datum {
+func (e env) indexExpr(expr *hclsyntax.IndexExpr) *locatedValue {
 	collection, key := e.eval(expr.Collection), e.eval(expr.Key)
 	if part := collection.at(key.value); part != nil {
 		e.met(collection, expr.BracketRange)
@@ -101,26 +101,26 @@ func (e env) indexExpr(expr *hclsyntax.IndexExpr) *datum {
 	}
 	switch {
 	case !key.kind().Primitive() && key.kind() != unknownKind:
-		return e.reject(key, Need{Kind: String}, expr.BracketRange, accessErrors...)
+		return e.reject(key, Constraint{Kind: String}, expr.BracketRange, accessErrors...)
 	case key.kind() == String && collection.kind() != Map:
-		return e.reject(collection, Need{Kind: Map}, expr.BracketRange, accessErrors...)
+		return e.reject(collection, Constraint{Kind: Map}, expr.BracketRange, accessErrors...)
 	case key.kind() == Number && !key.isInput() && collection.kind() != List:
-		return e.reject(collection, Need{Kind: List}, expr.BracketRange, accessErrors...)
+		return e.reject(collection, Constraint{Kind: List}, expr.BracketRange, accessErrors...)
 	case collection.kind() != List && collection.kind() != Map:
-		return e.reject(collection, Need{Kind: Collection}, expr.BracketRange, accessErrors...)
+		return e.reject(collection, Constraint{Kind: Collection}, expr.BracketRange, accessErrors...)
 	case !key.isInput() || collection.kind() != Map:
 		return e.fail()
 	}
 	e.steps += instanceSteps * len(collection.fields)
-	return e.record(&Fault{
-		value: key, choices: collection, Site: key.site, Need: Need{Key: true},
+	return e.record(&Mismatch{
+		value: key, choices: collection, Site: key.site, Constraint: Constraint{Key: true},
 		// Between two inputs, either could be the wrong one, unless the key is a near miss.
 		Exact:  !key.isKey || collection.isInput() && misspeltChoice(key, collection) == "",
 		Demand: expr.BracketRange, Reported: expr.BracketRange, Summaries: accessErrors,
 	})
 }
 
-func (e env) splat(expr *hclsyntax.SplatExpr) *datum {
+func (e env) splat(expr *hclsyntax.SplatExpr) *locatedValue {
 	collection := e.eval(expr.Source)
 	items := collection.items
 	switch collection.kind() {
@@ -128,9 +128,9 @@ func (e env) splat(expr *hclsyntax.SplatExpr) *datum {
 		return unknown()
 	case List, Null:
 	default:
-		items = []*datum{collection}
+		items = []*locatedValue{collection}
 	}
-	results := make([]*datum, len(items))
+	results := make([]*locatedValue, len(items))
 	for i, item := range items {
 		results[i] = e.with(splatItem, item).eval(expr.Each)
 	}
@@ -138,7 +138,7 @@ func (e env) splat(expr *hclsyntax.SplatExpr) *datum {
 }
 
 // iterable reports whether a value is known and has elements to visit. Likely is what the expression seems to want.
-func (e env) iterable(collection *datum, likely Kind, where hcl.Range, summaries ...string) bool {
+func (e env) iterable(collection *locatedValue, likely Kind, where hcl.Range, summaries ...string) bool {
 	switch collection.kind() {
 	case unknownKind:
 		return false
@@ -146,12 +146,12 @@ func (e env) iterable(collection *datum, likely Kind, where hcl.Range, summaries
 		e.met(collection, where)
 		return true
 	default:
-		e.reject(collection, Need{Kind: likely, iterated: true}, where, summaries...)
+		e.reject(collection, Constraint{Kind: likely, iterated: true}, where, summaries...)
 		return false
 	}
 }
 
-func (e env) forExpr(expr *hclsyntax.ForExpr) *datum {
+func (e env) forExpr(expr *hclsyntax.ForExpr) *locatedValue {
 	collection, likely := e.eval(expr.CollExpr), Collection
 	if expr.KeyVar == "" {
 		likely = List
@@ -159,8 +159,8 @@ func (e env) forExpr(expr *hclsyntax.ForExpr) *datum {
 	if !e.iterable(collection, likely, expr.CollExpr.Range(), "Iteration over non-iterable value", "Iteration over null value") {
 		return unknown()
 	}
-	var items []*datum
-	groups, known := map[string][]*datum{}, true
+	var items []*locatedValue
+	groups, known := map[string][]*locatedValue{}, true
 	for key, value := range collection.entries() {
 		turn := e.with(expr.KeyVar, key).with(expr.ValVar, value)
 		if expr.CondExpr != nil {
@@ -184,7 +184,7 @@ func (e env) forExpr(expr *hclsyntax.ForExpr) *datum {
 	case expr.KeyExpr == nil:
 		return tuple(items)
 	}
-	fields := make(map[string]*datum, len(groups))
+	fields := make(map[string]*locatedValue, len(groups))
 	for name, group := range groups {
 		if fields[name] = group[0]; expr.Group {
 			fields[name] = tuple(group)

@@ -17,7 +17,7 @@ type document struct {
 }
 
 // placeDocument gives a freshly decoded value the lines of the file that it came from, and makes it an input.
-func placeDocument(value *datum, name, text string) {
+func placeDocument(value *locatedValue, name, text string) {
 	var top yaml.Node
 	if yaml.Unmarshal([]byte(text), &top) != nil || len(top.Content) == 0 {
 		return
@@ -29,7 +29,7 @@ func placeDocument(value *datum, name, text string) {
 	doc.place(value, top.Content[0], &Site{step: strings.TrimSuffix(path.Base(name), path.Ext(name)), Range: doc.span(top.Content[0])})
 }
 
-func (doc document) place(value *datum, node *yaml.Node, site *Site) {
+func (doc document) place(value *locatedValue, node *yaml.Node, site *Site) {
 	value.site, value.held, value.declared = site, site, cty.DynamicPseudoType
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias

@@ -21,19 +21,19 @@ type env struct {
 
 type binding struct {
 	name  string
-	value *datum
+	value *locatedValue
 	outer *binding
 }
 
 // splatItem is the name under which a splat binds the current element. No identifier can be spelt so.
 const splatItem = "*"
 
-func (e env) with(name string, value *datum) env {
+func (e env) with(name string, value *locatedValue) env {
 	e.bindings = &binding{name: name, value: value, outer: e.bindings}
 	return e
 }
 
-func (e env) bound(name string) *datum {
+func (e env) bound(name string) *locatedValue {
 	for b := e.bindings; b != nil; b = b.outer {
 		if b.name == name {
 			return b.value
@@ -43,7 +43,7 @@ func (e env) bound(name string) *datum {
 }
 
 // attribute evaluates an argument or local, whose path starts with the label or else its name.
-func (e env) attribute(label string, attribute *hclsyntax.Attribute) (value *datum) {
+func (e env) attribute(label string, attribute *hclsyntax.Attribute) (value *locatedValue) {
 	if attribute == nil {
 		return unknown()
 	}
@@ -56,12 +56,12 @@ func (e env) attribute(label string, attribute *hclsyntax.Attribute) (value *dat
 	return e.into(attributeSite(label, attribute))
 }
 
-func (e env) into(site *Site) *datum {
+func (e env) into(site *Site) *locatedValue {
 	e.within = site
 	return e.eval(site.Expr).heldAt(site)
 }
 
-func (e env) eval(expr hclsyntax.Expression) *datum {
+func (e env) eval(expr hclsyntax.Expression) *locatedValue {
 	if e.steps++; e.spent() || e.depth > maxDepth {
 		return unknown()
 	}
@@ -108,15 +108,15 @@ func (e env) eval(expr hclsyntax.Expression) *datum {
 	}
 }
 
-func (e env) written(fresh *datum, expr hclsyntax.Expression) *datum {
+func (e env) written(fresh *locatedValue, expr hclsyntax.Expression) *locatedValue {
 	fresh.site = e.within.of(expr)
 	return fresh
 }
 
 // demand holds a value against a type, and reports whether it fits.
-func (e env) demand(value *datum, wanted cty.Type, where hcl.Range, summaries ...string) bool {
+func (e env) demand(value *locatedValue, wanted cty.Type, where hcl.Range, summaries ...string) bool {
 	fits := true
-	typeCheck{misfit: func(part *datum, need Need) {
+	typeCheck{misfit: func(part *locatedValue, need Constraint) {
 		fits = false
 		e.reject(part, need, where, summaries...)
 	}}.value(value, wanted)
@@ -127,9 +127,9 @@ func (e env) demand(value *datum, wanted cty.Type, where hcl.Range, summaries ..
 }
 
 // scalar converts a value that may not be null to a primitive type. It is unknown if that fails.
-func (e env) scalar(value *datum, wanted cty.Type, where hcl.Range, summaries ...string) cty.Value {
+func (e env) scalar(value *locatedValue, wanted cty.Type, where hcl.Range, summaries ...string) cty.Value {
 	if value.kind() == Null {
-		return e.reject(value, Need{Kind: kindOfType(wanted)}, where, summaries...).value
+		return e.reject(value, Constraint{Kind: kindOfType(wanted)}, where, summaries...).value
 	}
 	if e.demand(value, wanted, where, summaries...) {
 		if converted, err := convert.Convert(value.value, wanted); err == nil {
@@ -139,8 +139,8 @@ func (e env) scalar(value *datum, wanted cty.Type, where hcl.Range, summaries ..
 	return cty.DynamicVal
 }
 
-func (e env) template(parts []hclsyntax.Expression) *datum {
-	texts := make([]*datum, len(parts))
+func (e env) template(parts []hclsyntax.Expression) *locatedValue {
+	texts := make([]*locatedValue, len(parts))
 	for i, part := range parts {
 		if literal, ok := part.(*hclsyntax.LiteralValueExpr); ok && literal.Val.Type() == cty.String {
 			texts[i] = fromValue(literal.Val)
@@ -151,7 +151,7 @@ func (e env) template(parts []hclsyntax.Expression) *datum {
 	return e.join(texts)
 }
 
-func (e env) join(texts []*datum) *datum {
+func (e env) join(texts []*locatedValue) *locatedValue {
 	var joined strings.Builder
 	for _, text := range texts {
 		if e.steps += text.weight; text.kind() != String || e.spent() {
@@ -162,8 +162,8 @@ func (e env) join(texts []*datum) *datum {
 	return fromValue(cty.StringVal(joined.String()))
 }
 
-func (e env) tupleCons(expr *hclsyntax.TupleConsExpr) *datum {
-	site, items := e.within.of(expr), make([]*datum, len(expr.Exprs))
+func (e env) tupleCons(expr *hclsyntax.TupleConsExpr) *locatedValue {
+	site, items := e.within.of(expr), make([]*locatedValue, len(expr.Exprs))
 	for i, item := range expr.Exprs {
 		items[i] = e.into(site.element(i, item.Range(), item))
 	}
@@ -172,8 +172,8 @@ func (e env) tupleCons(expr *hclsyntax.TupleConsExpr) *datum {
 	return result
 }
 
-func (e env) objectCons(expr *hclsyntax.ObjectConsExpr) *datum {
-	site, fields, known := e.within.of(expr), map[string]*datum{}, true
+func (e env) objectCons(expr *hclsyntax.ObjectConsExpr) *locatedValue {
+	site, fields, known := e.within.of(expr), map[string]*locatedValue{}, true
 	for _, item := range expr.Items {
 		if name, literal := LiteralKey(item.KeyExpr); literal {
 			fields[name] = e.into(site.entry(name, item.KeyExpr.Range(), item.ValueExpr.Range(), item.ValueExpr))
@@ -207,7 +207,7 @@ func LiteralKey(expr hclsyntax.Expression) (string, bool) {
 	return key.AsString(), true
 }
 
-func (e env) conditional(expr *hclsyntax.ConditionalExpr) *datum {
+func (e env) conditional(expr *hclsyntax.ConditionalExpr) *locatedValue {
 	condition := e.scalar(e.eval(expr.Condition), cty.Bool, expr.Condition.Range(), "Null condition", "Incorrect condition type")
 	if !condition.IsKnown() {
 		return unknown()
@@ -217,16 +217,16 @@ func (e env) conditional(expr *hclsyntax.ConditionalExpr) *datum {
 		taken, spared = spared, taken
 	}
 	result := e.eval(taken)
-	if other, _ := e.attempt(func() *datum { return e.eval(spared) }); result.kind().clashes(other.kind()) {
+	if other, _ := e.attempt(func() *locatedValue { return e.eval(spared) }); result.kind().clashes(other.kind()) {
 		if !result.isInput() {
 			result, other = other, result
 		}
-		return e.reject(result, Need{Kind: other.kind()}, expr.Range(), "Inconsistent conditional result types")
+		return e.reject(result, Constraint{Kind: other.kind()}, expr.Range(), "Inconsistent conditional result types")
 	}
 	return result
 }
 
-func (e env) binary(expr *hclsyntax.BinaryOpExpr) *datum {
+func (e env) binary(expr *hclsyntax.BinaryOpExpr) *locatedValue {
 	left := e.eval(expr.LHS)
 	if isOr := expr.Op == hclsyntax.OpLogicalOr; isOr || expr.Op == hclsyntax.OpLogicalAnd {
 		// The left side may be the guard of the right.
@@ -237,7 +237,7 @@ func (e env) binary(expr *hclsyntax.BinaryOpExpr) *datum {
 	return e.operate(expr.Op, []hclsyntax.Expression{expr.LHS, expr.RHS}, left, e.eval(expr.RHS))
 }
 
-func (e env) operate(operation *hclsyntax.Operation, exprs []hclsyntax.Expression, operands ...*datum) *datum {
+func (e env) operate(operation *hclsyntax.Operation, exprs []hclsyntax.Expression, operands ...*locatedValue) *locatedValue {
 	values := make([]cty.Value, len(operands))
 	for i, operand := range operands {
 		e.steps += operand.weight / bytesPerWeight

@@ -17,12 +17,12 @@ type frame struct {
 	scope *source.Scope
 	// caller is where the call's arguments are evaluated.
 	caller   env
-	values   map[string]*datum
+	values   map[string]*locatedValue
 	children map[string][]*frame
 }
 
 func newFrame(t *tracer, scope *source.Scope, caller env) *frame {
-	return &frame{tracer: t, scope: scope, caller: caller, values: map[string]*datum{}, children: map[string][]*frame{}}
+	return &frame{tracer: t, scope: scope, caller: caller, values: map[string]*locatedValue{}, children: map[string][]*frame{}}
 }
 
 func (f *frame) walk(visit func(*frame)) {
@@ -61,7 +61,7 @@ func (f *frame) instancesOf(call *source.Block) []*frame {
 }
 
 // cached computes a named value once. Its errors are its own, whichever try first asks for it.
-func (f *frame) cached(name string, compute func() *datum) *datum {
+func (f *frame) cached(name string, compute func() *locatedValue) *locatedValue {
 	if value, ok := f.values[name]; ok {
 		return value
 	}
@@ -73,12 +73,12 @@ func (f *frame) cached(name string, compute func() *datum) *datum {
 	return value
 }
 
-func (f *frame) local(name string) *datum {
-	return f.cached("local."+name, func() *datum { return env{frame: f}.attribute("local."+name, f.scope.Module.Locals[name]) })
+func (f *frame) local(name string) *locatedValue {
+	return f.cached("local."+name, func() *locatedValue { return env{frame: f}.attribute("local."+name, f.scope.Module.Locals[name]) })
 }
 
-func (f *frame) output(name string) *datum {
-	return f.cached("output."+name, func() *datum {
+func (f *frame) output(name string) *locatedValue {
+	return f.cached("output."+name, func() *locatedValue {
 		output := f.scope.Module.Outputs[name]
 		if output == nil {
 			return unknown()
@@ -125,20 +125,20 @@ func (e env) repeat(block *source.Block) []env {
 		count, _ := value.value.AsBigFloat().Int64()
 		for i := int64(0); i < count && !e.spent(); i++ {
 			e.steps += instanceSteps
-			instances = append(instances, e.with("count", object(map[string]*datum{"index": fromValue(cty.NumberIntVal(i))})))
+			instances = append(instances, e.with("count", object(map[string]*locatedValue{"index": fromValue(cty.NumberIntVal(i))})))
 		}
 	case kind == Map || kind == List && value.value.Type().IsSetType():
 		e.met(value, repetition.Expr.Range())
 		for key, element := range value.entries() {
 			e.steps += instanceSteps
 			if kind == List && key.kind() != String && key.kind() != unknownKind {
-				e.reject(key, Need{Kind: String}, repetition.Expr.Range(), "Invalid for_each set argument")
+				e.reject(key, Constraint{Kind: String}, repetition.Expr.Range(), "Invalid for_each set argument")
 				continue
 			}
-			instances = append(instances, e.with("each", object(map[string]*datum{"key": key, "value": element})))
+			instances = append(instances, e.with("each", object(map[string]*locatedValue{"key": key, "value": element})))
 		}
 	default:
-		e.reject(value, Need{Kind: Map}, repetition.Expr.Range(), "Invalid for_each argument")
+		e.reject(value, Constraint{Kind: Map}, repetition.Expr.Range(), "Invalid for_each argument")
 	}
 	return instances
 }
@@ -183,7 +183,7 @@ func (e env) dynamic(block *hclsyntax.Block) {
 		return
 	}
 	for key, value := range collection.entries() {
-		instance := e.with(Iterator(block), object(map[string]*datum{"key": key, "value": value}))
+		instance := e.with(Iterator(block), object(map[string]*locatedValue{"key": key, "value": value}))
 		instance.body(&hclsyntax.Body{Blocks: block.Body.Blocks})
 	}
 }

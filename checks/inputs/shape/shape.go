@@ -18,8 +18,8 @@ import (
 	"steadyplan/checks/source"
 )
 
-// Need is what an expression or a type asks of a value.
-type Need struct {
+// Constraint is what an expression or a type asks of a value.
+type Constraint struct {
 	Kind Kind
 	// Attribute is one that the value must have.
 	Attribute string
@@ -32,11 +32,11 @@ type Need struct {
 	iterated bool
 }
 
-// Fault is a written value that does not meet a need.
-type Fault struct {
-	Site  *Site
-	Found Kind
-	Need  Need
+// Mismatch is a written value that does not meet a need.
+type Mismatch struct {
+	Site       *Site
+	Found      Kind
+	Constraint Constraint
 	// Demand is the expression or type that has the need.
 	Demand hcl.Range
 	// Fitting counts the inputs that met the same demand.
@@ -45,20 +45,20 @@ type Fault struct {
 	Reported  hcl.Range
 	Summaries []string
 	// Exact is set when the value has the right outline or a complete type rejects it, so that no shape had to be inferred.
-	Exact bool
-	Slip  Slip
+	Exact       bool
+	LikelyCause LikelyCause
 
-	value *datum
+	value *locatedValue
 	// choices are the keys that a Key need accepts.
-	choices *datum
+	choices *locatedValue
 }
 
 // Expected returns the type that a provider asks of an argument, where that is known.
 type Expected func(*hclsyntax.Attribute) (cty.Type, bool)
 
-// Faults evaluates a root and its modules, and returns the faults in source order. Complete is false when something
+// Mismatches evaluates a root and its modules, and returns the faults in source order. Complete is false when something
 // failed that no input is to blame for, or the work was cut short.
-func Faults(root *source.Root, expected Expected) (faults []*Fault, complete bool) {
+func Mismatches(root *source.Root, expected Expected) (mismatches []*Mismatch, complete bool) {
 	t := newTracer(root, expected)
 	t.top.walk(func(f *frame) {
 		for _, variable := range f.scope.Module.Blocks("variable") {
@@ -66,15 +66,15 @@ func Faults(root *source.Root, expected Expected) (faults []*Fault, complete boo
 		}
 		f.evaluateBlocks()
 	})
-	for _, fault := range t.faults {
-		fitting := t.fits[fault.Demand]
-		if fault.Fitting = fitting.count; fault.Need.iterated && fitting.count > 0 {
-			fault.Need.Kind = fitting.kind
+	for _, mismatch := range t.mismatches {
+		fitting := t.fits[mismatch.Demand]
+		if mismatch.Fitting = fitting.count; mismatch.Constraint.iterated && fitting.count > 0 {
+			mismatch.Constraint.Kind = fitting.kind
 		}
-		fault.Slip = t.slipOf(fault)
+		mismatch.LikelyCause = t.slipOf(mismatch)
 	}
-	slices.SortStableFunc(t.faults, func(a, b *Fault) int { return compareSites(a.Site, b.Site) })
-	return t.faults, !t.unexplained && !t.spent()
+	slices.SortStableFunc(t.mismatches, func(a, b *Mismatch) int { return compareSites(a.Site, b.Site) })
+	return t.mismatches, !t.unexplained && !t.spent()
 }
 
 // Drop is a written attribute that a variable's object type does not have, and that Terraform discards in silence.

@@ -34,8 +34,8 @@ func TestWhatTerraformAppliedHasNoFaults(t *testing.T) {
 			}
 		}
 		if root := source.NewRepo(os.DirFS(base)).Root(spec.Root, failed); root != nil {
-			if faults, complete := shape.Faults(root, nil); len(faults) > 0 || !complete {
-				t.Errorf("%s: %d faults, complete: %t", base, len(faults), complete)
+			if mismatches, complete := shape.Mismatches(root, nil); len(mismatches) > 0 || !complete {
+				t.Errorf("%s: %d faults, complete: %t", base, len(mismatches), complete)
 			}
 		}
 	}

@@ -24,10 +24,10 @@ type tracer struct {
 	// literalOnly leaves resources unknown, which spares converting a large plan's values.
 	literalOnly bool
 
-	faults []*Fault
-	drops  []Drop
-	seen   map[[2]hcl.Range]bool
-	fits   map[hcl.Range]fit
+	mismatches []*Mismatch
+	drops      []Drop
+	seen       map[[2]hcl.Range]bool
+	fits       map[hcl.Range]fit
 	// receivers are the modules that values are given to, by where they are given.
 	receivers map[hcl.Range]*source.Scope
 	// guarded is set while errors are caught, and failed once there was one.
@@ -54,7 +54,7 @@ func newTracer(root *source.Root, expected Expected) *tracer {
 func (t *tracer) spent() bool { return t.steps > maxSteps }
 
 // attempt runs work with its errors caught, and reports whether there were none.
-func (t *tracer) attempt(work func() *datum) (*datum, bool) {
+func (t *tracer) attempt(work func() *locatedValue) (*locatedValue, bool) {
 	guarded, failed := t.guarded, t.failed
 	defer func() { t.guarded, t.failed = guarded, failed }()
 	t.guarded, t.failed = true, false
@@ -62,41 +62,41 @@ func (t *tracer) attempt(work func() *datum) (*datum, bool) {
 }
 
 // met notes that a value passed a demand.
-func (t *tracer) met(value *datum, demand hcl.Range) {
+func (t *tracer) met(value *locatedValue, demand hcl.Range) {
 	if value.isInput() && value.value.IsKnown() {
 		t.fits[demand] = fit{count: t.fits[demand].count + 1, kind: value.kind()}
 	}
 }
 
 // fail notes an error that no input is to blame for.
-func (t *tracer) fail() *datum {
+func (t *tracer) fail() *locatedValue {
 	t.failed, t.unexplained = true, t.unexplained || !t.guarded
 	return unknown()
 }
 
 // reject notes that an expression fails on a value. Where a variable's type settles what the value is, the expression
 // is the one at fault.
-func (t *tracer) reject(value *datum, need Need, demand hcl.Range, summaries ...string) *datum {
+func (t *tracer) reject(value *locatedValue, need Constraint, demand hcl.Range, summaries ...string) *locatedValue {
 	loose := value.declared == cty.DynamicPseudoType || value.isInput() && !value.declared.IsPrimitiveType() &&
 		(value.kind() == Null || value.declared.IsMapType() && need.Attribute != "")
 	if !loose || value.isKey {
 		return t.fail()
 	}
 	scalar := need.Kind.Primitive() && value.kind() != List && value.kind() != Map
-	return t.record(&Fault{
-		value: value, Site: value.site, Need: need, Demand: demand, Reported: demand, Summaries: summaries,
+	return t.record(&Mismatch{
+		value: value, Site: value.site, Constraint: need, Demand: demand, Reported: demand, Summaries: summaries,
 		Exact: scalar && value.site != nil && value.site.isWhole(),
 	})
 }
 
-func (t *tracer) record(fault *Fault) *datum {
-	if t.guarded || fault.Site == nil || source.IsDownloaded(fault.Site.Range.Filename) {
+func (t *tracer) record(mismatch *Mismatch) *locatedValue {
+	if t.guarded || mismatch.Site == nil || source.IsDownloaded(mismatch.Site.Range.Filename) {
 		return t.fail()
 	}
-	if key := [2]hcl.Range{fault.Site.Range, fault.Demand}; !t.seen[key] {
+	if key := [2]hcl.Range{mismatch.Site.Range, mismatch.Demand}; !t.seen[key] {
 		t.seen[key] = true
-		fault.Found = fault.value.kind()
-		t.faults = append(t.faults, fault)
+		mismatch.Found = mismatch.value.kind()
+		t.mismatches = append(t.mismatches, mismatch)
 	}
 	return unknown()
 }

@@ -12,19 +12,19 @@ import (
 type typeCheck struct {
 	// unify is set when the elements of a list(any) or map(any) must be alike.
 	unify  bool
-	misfit func(*datum, Need)
+	misfit func(*locatedValue, Constraint)
 	// extra, if set, is told of each attribute that the type lacks, and of those of the type that are not given.
 	extra func(site *Site, unset []string)
 }
 
-func (c typeCheck) value(d *datum, wanted cty.Type) {
+func (c typeCheck) value(d *locatedValue, wanted cty.Type) {
 	switch found, need := d.kind(), kindOfType(wanted); {
 	case found == unknownKind || found == Null || need == unknownKind:
 	case found.clashes(need):
-		c.misfit(d, Need{Kind: need})
+		c.misfit(d, Constraint{Kind: need})
 	case need.Primitive():
 		if _, err := convert.Convert(d.value, wanted); err != nil {
-			c.misfit(d, Need{Kind: need})
+			c.misfit(d, Constraint{Kind: need})
 		}
 	case wanted.IsObjectType():
 		c.object(d, wanted)
@@ -42,7 +42,7 @@ func (c typeCheck) value(d *datum, wanted cty.Type) {
 	}
 }
 
-func (c typeCheck) object(d *datum, wanted cty.Type) {
+func (c typeCheck) object(d *locatedValue, wanted cty.Type) {
 	var unset []string
 	for name := range wanted.AttributeTypes() {
 		if d.fields[name] == nil {
@@ -52,7 +52,7 @@ func (c typeCheck) object(d *datum, wanted cty.Type) {
 	slices.Sort(unset)
 	for _, name := range unset {
 		if !wanted.AttributeOptional(name) {
-			c.misfit(d, Need{Kind: Map, Attribute: name})
+			c.misfit(d, Constraint{Kind: Map, Attribute: name})
 		}
 	}
 	for _, name := range d.names() {
@@ -65,24 +65,24 @@ func (c typeCheck) object(d *datum, wanted cty.Type) {
 }
 
 // alike blames the values that differ from most of their fellows, wherever the type says any.
-func (c typeCheck) alike(fellows []*datum, wanted cty.Type) {
-	fellows = slices.DeleteFunc(slices.Clone(fellows), func(d *datum) bool {
+func (c typeCheck) alike(fellows []*locatedValue, wanted cty.Type) {
+	fellows = slices.DeleteFunc(slices.Clone(fellows), func(d *locatedValue) bool {
 		return d.site == nil || d.kind() == unknownKind || d.kind() == Null
 	})
 	if len(fellows) < 2 || !wanted.HasDynamicTypes() {
 		return
 	}
-	slices.SortStableFunc(fellows, func(a, b *datum) int { return compareSites(a.site, b.site) })
+	slices.SortStableFunc(fellows, func(a, b *locatedValue) int { return compareSites(a.site, b.site) })
 	votes, usual := map[Kind]int{}, fellows[0].kind()
 	for _, fellow := range fellows {
 		if votes[fellow.kind()]++; votes[fellow.kind()] > votes[usual] {
 			usual = fellow.kind()
 		}
 	}
-	columns := map[string][]*datum{}
+	columns := map[string][]*locatedValue{}
 	for _, fellow := range fellows {
 		if fellow.kind().clashes(usual) {
-			c.misfit(fellow, Need{Kind: usual})
+			c.misfit(fellow, Constraint{Kind: usual})
 			continue
 		}
 		columns[""] = append(columns[""], fellow.items...)
@@ -91,7 +91,7 @@ func (c typeCheck) alike(fellows []*datum, wanted cty.Type) {
 		}
 	}
 	if usual == Map && wanted == cty.DynamicPseudoType {
-		c.sameAttributes(slices.DeleteFunc(fellows, func(d *datum) bool { return d.kind() != Map }))
+		c.sameAttributes(slices.DeleteFunc(fellows, func(d *locatedValue) bool { return d.kind() != Map }))
 	}
 	for name, column := range columns {
 		c.alike(column, partType(wanted, name))
@@ -100,8 +100,8 @@ func (c typeCheck) alike(fellows []*datum, wanted cty.Type) {
 
 // sameAttributes blames the objects whose attributes are not those of most. They may differ only if all their values
 // are alike, since they then become maps.
-func (c typeCheck) sameAttributes(objects []*datum) {
-	outline := func(d *datum) string { return strings.Join(d.names(), "\x00") }
+func (c typeCheck) sameAttributes(objects []*locatedValue) {
+	outline := func(d *locatedValue) string { return strings.Join(d.names(), "\x00") }
 	votes, usual := map[string]int{}, objects[0]
 	common, mixed := unknownKind, false
 	for _, object := range objects {
@@ -118,7 +118,7 @@ func (c typeCheck) sameAttributes(objects []*datum) {
 		if !mixed || outline(object) == outline(usual) {
 			continue
 		}
-		need := Need{Kind: Map, Alike: true}
+		need := Constraint{Kind: Map, Alike: true}
 		// The keys of a sensitive value may not be shown.
 		if missing := slices.DeleteFunc(usual.names(), func(name string) bool { return object.fields[name] != nil }); len(missing) > 0 && !usual.site.Secret() {
 			need.Attribute = missing[0]

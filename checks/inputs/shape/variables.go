@@ -9,8 +9,8 @@ import (
 
 var typeErrors = []string{"Invalid value for input variable", "Invalid value for module argument", "Invalid default value for variable"}
 
-func (f *frame) variable(name string) *datum {
-	return f.cached("var."+name, func() *datum {
+func (f *frame) variable(name string) *locatedValue {
+	return f.cached("var."+name, func() *locatedValue {
 		variable := f.scope.Module.Variables[name]
 		if variable == nil {
 			return unknown()
@@ -23,8 +23,8 @@ func (f *frame) variable(name string) *datum {
 }
 
 // checkGiven returns a variable's value as it is written, and holds it against the variable's type.
-func (f *frame) checkGiven(variable *source.Block) *datum {
-	return f.cached("given."+variable.Name(), func() *datum {
+func (f *frame) checkGiven(variable *source.Block) *locatedValue {
+	return f.cached("given."+variable.Name(), func() *locatedValue {
 		given, argument := f.given(variable), f.scope.Given(variable.Name())
 		if IsSecret(variable) {
 			given.hide()
@@ -36,14 +36,14 @@ func (f *frame) checkGiven(variable *source.Block) *datum {
 		f.steps += given.weight
 		check := typeCheck{
 			unify: !f.literalOnly,
-			misfit: func(value *datum, need Need) {
+			misfit: func(value *locatedValue, need Constraint) {
 				site := value.site
 				if value.isInput() && value.declared != cty.DynamicPseudoType {
 					// It has the type that its own variable asks for, so the mistake is in passing it on.
 					site = given.held
 				}
-				f.record(&Fault{
-					value: value, Site: site, Need: need, Exact: !kind.HasDynamicTypes(),
+				f.record(&Mismatch{
+					value: value, Site: site, Constraint: need, Exact: !kind.HasDynamicTypes(),
 					Demand: variable.Argument("type").Range(), Reported: argument.SrcRange, Summaries: typeErrors,
 				})
 			},
@@ -66,13 +66,13 @@ func (f *frame) drop(site *Site, unset []string, variable *source.Block, argumen
 	}
 }
 
-func (f *frame) given(variable *source.Block) *datum {
+func (f *frame) given(variable *source.Block) *locatedValue {
 	name, own := variable.Name(), env{frame: f}
 	argument, fallback := f.scope.Given(name), variable.Arguments["default"]
 	if argument != fallback {
 		f.receivers[argument.SrcRange] = f.scope
 	}
-	var value *datum
+	var value *locatedValue
 	switch {
 	case argument == fallback:
 		value = own.attribute("var."+name, fallback)
@@ -96,10 +96,10 @@ func (f *frame) given(variable *source.Block) *datum {
 
 // retype gives a freshly converted value the sites of the one that it was converted from. With cty.NilType for the
 // declared type, each part keeps the one it had.
-func retype(old, converted *datum, declared cty.Type) *datum {
+func retype(old, converted *locatedValue, declared cty.Type) *locatedValue {
 	converted.declared = declared
 	if old == nil {
-		old = &datum{}
+		old = &locatedValue{}
 	}
 	converted.site, converted.held = old.site, old.held
 	if declared == cty.NilType {

@@ -4,12 +4,12 @@ import (
 	"slices"
 )
 
-// evicted finds pairs that live in a parent which is destroyed and created again under its old name, as a database does in a
+// destroyedWithParent finds pairs that live in a parent which is destroyed and created again under its old name, as a database does in a
 // server that changes region. Their values agree, but they go with the parent, and after a move nothing would create them again.
-func (m *matcher) evicted() []*node {
+func (m *matcher) destroyedWithParent() []*node {
 	lost := map[string][]*kind{}
 	for _, old := range m.pool {
-		if !old.Deletes() || old.heir != nil && (old.heir != old || m.survives(old)) {
+		if !old.Deletes() || old.movedTo != nil && (old.movedTo != old || m.survives(old)) {
 			continue
 		}
 		for _, path := range old.kind.Names {
@@ -20,7 +20,7 @@ func (m *matcher) evicted() []*node {
 	}
 	var doubts []*node
 	for _, n := range m.pool {
-		if len(lost) > 0 && n.origin != nil && n.origin != n && m.livesIn(n, lost) {
+		if len(lost) > 0 && n.movedFrom != nil && n.movedFrom != n && m.livesIn(n, lost) {
 			doubts = append(doubts, n)
 		}
 	}

@@ -8,12 +8,12 @@ import (
 	"github.com/agext/levenshtein"
 )
 
-// SlipKind is a way in which people get a nested value wrong.
-type SlipKind int
+// CauseKind is a way in which people get a nested value wrong.
+type CauseKind int
 
-// The slips, each with what a Slip's Site and Name then are.
+// The slips, each with what a LikelyCause's Site and Name then are.
 const (
-	NoSlip SlipKind = iota
+	NoSlip CauseKind = iota
 	// ClosedLate: the site is a variable of its own that ended up inside the one before it.
 	ClosedLate
 	// TooDeep: the site is the ancestor that the faulty entry belongs in.
@@ -32,64 +32,64 @@ const (
 	ListForOne
 )
 
-// Slip is the likely mistake behind a fault.
-type Slip struct {
-	Kind SlipKind
+// LikelyCause is the likely mistake behind a fault.
+type LikelyCause struct {
+	Kind CauseKind
 	Site *Site
 	Name string
 }
 
-func (t *tracer) slipOf(fault *Fault) Slip {
-	site, attribute := fault.Site, fault.Need.Attribute
+func (t *tracer) slipOf(mismatch *Mismatch) LikelyCause {
+	site, attribute := mismatch.Site, mismatch.Constraint.Attribute
 	if site.Secret() {
-		return Slip{}
+		return LikelyCause{}
 	}
-	if fault.Need.Key {
-		if meant := misspeltChoice(fault.value, fault.choices); meant != "" {
-			return Slip{Kind: Misspelt, Site: site, Name: meant}
+	if mismatch.Constraint.Key {
+		if meant := misspeltChoice(mismatch.value, mismatch.choices); meant != "" {
+			return LikelyCause{Kind: Misspelt, Site: site, Name: meant}
 		}
 	}
 	if stray := t.strayVariable(site); stray != nil {
-		return Slip{Kind: ClosedLate, Site: stray}
+		return LikelyCause{Kind: ClosedLate, Site: stray}
 	}
 	if home := homeAbove(site); home != nil {
-		return Slip{Kind: TooDeep, Site: home}
+		return LikelyCause{Kind: TooDeep, Site: home}
 	}
 	if attribute != "" {
-		return missingAttribute(fault)
+		return missingAttribute(mismatch)
 	}
-	if fault.Found.Primitive() && fault.Need.Kind == List {
-		return Slip{Kind: OneForList, Site: site}
+	if mismatch.Found.Primitive() && mismatch.Constraint.Kind == List {
+		return LikelyCause{Kind: OneForList, Site: site}
 	}
 	// Where a list's element or a scalar is read, keys would not help.
-	if items := fault.value.items; len(items) > 0 && items[0].kind() == fault.Need.Kind && (site.isElement() || len(items) == 1 && fault.Need.Kind.Primitive()) {
-		return Slip{Kind: ListForOne, Site: site}
+	if items := mismatch.value.items; len(items) > 0 && items[0].kind() == mismatch.Constraint.Kind && (site.isElement() || len(items) == 1 && mismatch.Constraint.Kind.Primitive()) {
+		return LikelyCause{Kind: ListForOne, Site: site}
 	}
-	return Slip{}
+	return LikelyCause{}
 }
 
-func missingAttribute(fault *Fault) Slip {
-	site, attribute := fault.Site, fault.Need.Attribute
+func missingAttribute(mismatch *Mismatch) LikelyCause {
+	site, attribute := mismatch.Site, mismatch.Constraint.Attribute
 	entries := slices.SortedFunc(maps.Values(site.entries), compareSites)
 	for _, entry := range entries {
 		if !site.asked[entry.Name] && Closest(entry.Name, []string{attribute}) != "" {
-			return Slip{Kind: Misspelt, Site: entry, Name: attribute}
+			return LikelyCause{Kind: Misspelt, Site: entry, Name: attribute}
 		}
 	}
 	for _, entry := range entries {
 		if entry.has(attribute) {
-			return Slip{Kind: LevelExtra, Site: entry, Name: attribute}
+			return LikelyCause{Kind: LevelExtra, Site: entry, Name: attribute}
 		}
 	}
 	switch {
 	case site.Parent.has(attribute):
-		return Slip{Kind: LevelMissing, Site: site.Parent, Name: attribute}
-	case fault.Found == List && len(fault.value.items) > 0 && fault.value.items[0].site.has(attribute):
-		return Slip{Kind: LevelExtra, Site: fault.value.items[0].site, Name: attribute}
-	case fault.Found != Map && fault.Found != Null:
-		return Slip{Kind: Unwrapped, Site: site, Name: attribute}
+		return LikelyCause{Kind: LevelMissing, Site: site.Parent, Name: attribute}
+	case mismatch.Found == List && len(mismatch.value.items) > 0 && mismatch.value.items[0].site.has(attribute):
+		return LikelyCause{Kind: LevelExtra, Site: mismatch.value.items[0].site, Name: attribute}
+	case mismatch.Found != Map && mismatch.Found != Null:
+		return LikelyCause{Kind: Unwrapped, Site: site, Name: attribute}
 	default:
-		return Slip{}
+		return LikelyCause{}
 	}
 }
 
@@ -127,7 +127,7 @@ func homeAbove(site *Site) *Site {
 }
 
 // misspeltChoice returns the written key of a map that an entry's key narrowly misses.
-func misspeltChoice(key, choices *datum) string {
+func misspeltChoice(key, choices *locatedValue) string {
 	if !key.isKey {
 		return ""
 	}

@@ -10,8 +10,8 @@ import (
 	"steadyplan/checks/source"
 )
 
-// pairKin tells twins apart by their addresses: reader is more like this["reader"] than writer is.
-func (m *matcher) pairKin() {
+// pairByAddress tells twins apart by their addresses: reader is more like this["reader"] than writer is.
+func (m *matcher) pairByAddress() {
 	type bid struct {
 		n      *node
 		c      candidate
@@ -30,7 +30,7 @@ func (m *matcher) pairKin() {
 			if c.rank() != c.old.strength {
 				continue
 			}
-			points := m.kinship(c.old, n)
+			points := m.addressSimilarity(c.old, n)
 			if points > most {
 				most, favourites[n] = points, c.old
 			} else if points == most {
@@ -50,8 +50,8 @@ func (m *matcher) pairKin() {
 	}
 }
 
-// kinship counts the labels and keys that two addresses share. Positions count only between blocks of one size.
-func (m *matcher) kinship(old, n *node) int {
+// addressSimilarity counts the labels and keys that two addresses share. Positions count only between blocks of one size.
+func (m *matcher) addressSimilarity(old, n *node) int {
 	if shifted(old, n) {
 		return 0
 	}

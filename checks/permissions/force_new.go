@@ -14,22 +14,22 @@ import (
 
 const idsPurpose = "The ids of principals. An id is unknown during a replacement, so a grant which uses it is re-created too."
 
-// pullLever re-creates a binding or policy with a principal that no trigger can name. An unknown principal would only
+// throughForceNewArgument re-creates a binding or policy with a principal that no trigger can name. An unknown principal would only
 // update it, so the id goes, cut to no characters, into an argument that replaces it.
-func (m *mender) pullLever(r repair) *proposal {
-	tie, address, lever := r.first.tie, r.first.grant.Address, r.first.grant.row.Lever
-	argument, principals := r.grant.Arguments[lever], r.grant.Arguments[tie.From]
-	if !tie.Principal || argument == nil || principals == nil || m.Head.Block(address).Ignores(lever) {
+func (m *fixer) throughForceNewArgument(r lossGroup) *proposal {
+	objectRef, address, forceNew := r.first.objectRef, r.first.grant.Address, r.first.grant.row.ForceNewArgument
+	argument, principals := r.grant.Arguments[forceNew], r.grant.Arguments[objectRef.From]
+	if !objectRef.Principal || argument == nil || principals == nil || m.Head.Block(address).Ignores(forceNew) {
 		return nil
 	}
 	if m.isCarried(r, argument) {
 		return &proposal{present: true}
 	}
 	way := m.lead(r, "principal_ids", idsPurpose, func(object string) string {
-		if tie.Prefix == "" {
-			return fmt.Sprintf("{ (%s.%s) = %[1]s.id }", object, tie.Name)
+		if objectRef.Prefix == "" {
+			return fmt.Sprintf("{ (%s.%s) = %[1]s.id }", object, objectRef.Name)
 		}
-		return fmt.Sprintf(`{ "%s${%s.%s}" = %[2]s.id }`, tie.Prefix, object, cmp.Or(tie.FullName, tie.Name))
+		return fmt.Sprintf(`{ "%s${%s.%s}" = %[2]s.id }`, objectRef.Prefix, object, cmp.Or(objectRef.FullName, objectRef.Name))
 	})
 	if way == nil {
 		return nil
@@ -52,7 +52,7 @@ func (m *mender) pullLever(r repair) *proposal {
 			return &proposal{
 				title: r.title(), edits: edits,
 				advice: finding.Textf("No trigger can name %s from here, so make the grant's %s depend on its %s.",
-					finding.Code(r.object.Name()), finding.Code(lever), finding.Code("id")),
+					finding.Code(r.object.Name()), finding.Code(forceNew), finding.Code("id")),
 			}
 		}
 	}
@@ -60,7 +60,7 @@ func (m *mender) pullLever(r repair) *proposal {
 }
 
 // asTemplate returns an expression as it is written between quotes.
-func asTemplate(r repair, expr hclsyntax.Expression) string {
+func asTemplate(r lossGroup, expr hclsyntax.Expression) string {
 	text := r.grant.File.Text(expr.Range())
 	if _, template := expr.(*hclsyntax.TemplateExpr); template && text[0] == '"' && !strings.HasSuffix(text, `$"`) {
 		return text[1 : len(text)-1]

@@ -13,8 +13,8 @@ import (
 	"steadyplan/checks/verify"
 )
 
-// mender finds the edits that bring lost grants back within the one apply.
-type mender struct {
+// fixer finds the edits that bring lost grants back within the one apply.
+type fixer struct {
 	*analysis
 	// causes holds, for each grant that is surely lost, the objects that it is lost with.
 	causes    map[*plan.Change][]*plan.Change
@@ -29,7 +29,7 @@ type mender struct {
 
 // proposal is the fix of one finding, before it is laid out together with the others.
 type proposal struct {
-	repair
+	lossGroup
 	finding *finding.Finding
 	title   string
 	advice  finding.Text
@@ -45,23 +45,23 @@ type proposal struct {
 	rewritten hcl.Range
 }
 
-// repair is the losses of one grant block with the objects of one other block.
-type repair struct {
+// lossGroup is the losses of one grant block with the objects of one other block.
+type lossGroup struct {
 	losses        []loss
 	first         loss
 	grant, object *source.Block
 }
 
-func (r repair) title() string { return "Re-create the grant along with " + r.object.Name() }
+func (r lossGroup) title() string { return "Re-create the grant along with " + r.object.Name() }
 
-func (r repair) isMendable() bool {
+func (r lossGroup) isMendable() bool {
 	return r.grant != nil && r.object != nil && r.grant.Editable() &&
-		!slices.ContainsFunc(r.losses, func(l loss) bool { return l.doubtful || !l.heir.After.Attr("id").IsUnknown() })
+		!slices.ContainsFunc(r.losses, func(l loss) bool { return l.doubtful || !l.successor.After.Attr("id").IsUnknown() })
 }
 
-func newMender(a *analysis) *mender {
+func newFixer(a *analysis) *fixer {
 	losses := a.losses()
-	m := &mender{analysis: a, causes: map[*plan.Change][]*plan.Change{}, shifting: map[graph.Node]bool{}, claimed: map[string]string{}}
+	m := &fixer{analysis: a, causes: map[*plan.Change][]*plan.Change{}, shifting: map[graph.Node]bool{}, claimed: map[string]string{}}
 	for _, l := range losses {
 		if !l.doubtful {
 			m.causes[l.grant.Change] = append(m.causes[l.grant.Change], l.old)
@@ -76,7 +76,7 @@ func newMender(a *analysis) *mender {
 }
 
 // mend returns the findings of some groups of losses, with their advice and fixes.
-func (m *mender) mend(findings []finding.Finding, groups [][]loss) []finding.Finding {
+func (m *fixer) mend(findings []finding.Finding, groups [][]loss) []finding.Finding {
 	findings = slices.Clone(findings)
 	for i, group := range groups {
 		m.advise(&findings[i], group)
@@ -86,10 +86,10 @@ func (m *mender) mend(findings []finding.Finding, groups [][]loss) []finding.Fin
 }
 
 // advise says what to do about some losses. Their fix, if there is one, is set by finish.
-func (m *mender) advise(f *finding.Finding, losses []loss) {
+func (m *fixer) advise(f *finding.Finding, losses []loss) {
 	first := losses[0]
-	grant, object := m.graph.Node(first.grant.Address), m.graph.Node(first.heir.Address)
-	r := repair{losses: losses, first: first, grant: grant.Block(), object: object.Block()}
+	grant, object := m.graph.Node(first.grant.Address), m.graph.Node(first.successor.Address)
+	r := lossGroup{losses: losses, first: first, grant: grant.Block(), object: object.Block()}
 	inline := first.grant.row.Inline != ""
 	unreplaceable := verify.Replace(m.Run, first.grant.Change)
 	circular, _ := m.graph.DependsOn(object, grant)
@@ -120,7 +120,7 @@ func (m *mender) advise(f *finding.Finding, losses []loss) {
 			f.Advice = finding.Textf("The source already re-creates the grant, but the plan does not. Plan again.")
 			return
 		}
-		p.finding, p.repair, m.proposals = f, r, append(m.proposals, p)
+		p.finding, p.lossGroup, m.proposals = f, r, append(m.proposals, p)
 		m.graph.Assume(grant, object)
 		return
 	}
@@ -129,7 +129,7 @@ func (m *mender) advise(f *finding.Finding, losses []loss) {
 	}
 }
 
-func (m *mender) propose(r repair) *proposal {
+func (m *fixer) propose(r lossGroup) *proposal {
 	if !r.isMendable() {
 		return nil
 	}
@@ -153,24 +153,24 @@ func (m *mender) propose(r repair) *proposal {
 		p.particular = true
 		return p
 	}
-	return m.pullLever(r)
+	return m.throughForceNewArgument(r)
 }
 
 // isVital reports whether replacing the grant takes away, for a moment, what the apply may need to create it again.
 func isVital(l loss) bool {
 	vital := l.grant.row.Vital
-	return l.tie.Principal && slices.ContainsFunc(l.grant.before().entries, func(e entry) bool {
+	return l.objectRef.Principal && slices.ContainsFunc(l.grant.before().entries, func(e entry) bool {
 		return slices.Contains(vital, "*") || slices.Contains(vital, e.role.text)
 	})
 }
 
-func (m *mender) adviseByHand(f *finding.Finding, r repair) {
+func (m *fixer) adviseByHand(f *finding.Finding, r lossGroup) {
 	if r.first.grant.row.Inline != "" {
 		f.Advice = finding.Textf("Put the principal's %s into the statement's %s, so that the policy is really written again.",
 			finding.Code("unique_id"), finding.Code("Sid"))
 		return
 	}
-	if waits, sure := m.graph.DependsOn(m.graph.Node(r.first.grant.Address), m.graph.Node(r.first.heir.Address)); sure && !waits {
+	if waits, sure := m.graph.DependsOn(m.graph.Node(r.first.grant.Address), m.graph.Node(r.first.successor.Address)); sure && !waits {
 		f.Advice = finding.Textf("Make the grant refer to the object's %s, or apply again straight afterwards.", finding.Code("id"))
 		return
 	}
@@ -184,7 +184,7 @@ func (m *mender) adviseByHand(f *finding.Finding, r repair) {
 }
 
 // claim reserves something that only one proposal can define, such as an argument's name. Equal texts can share it.
-func (m *mender) claim(texts map[string]string) bool {
+func (m *fixer) claim(texts map[string]string) bool {
 	for what, text := range texts {
 		if other, taken := m.claimed[what]; taken && other != text {
 			return false

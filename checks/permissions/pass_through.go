@@ -15,10 +15,10 @@ import (
 
 const fromID = "_from_id"
 
-// route leads a map from the object's module to the grant's, beside the way that the name takes. The map's keys are the
+// passThroughModules leads a map from the object's module to the grant's, beside the way that the name takes. The map's keys are the
 // names, and its values the same names taken from the ids. Only the grant's argument reads it, so no for_each key becomes
 // unknown, and for callers that do not pass it nothing changes.
-type route struct {
+type passThroughModules struct {
 	name, purpose string
 	// value is the map, as the module that the route has reached can write it.
 	value string
@@ -28,10 +28,10 @@ type route struct {
 	claims map[string]string
 }
 
-// route has the argument look its name up in the map. With inPath, the argument is a path that ends in the name.
-func (m *mender) route(r repair, argument *hclsyntax.Attribute, carrier provider.Carrier, inPath bool) *route {
+// passThroughModules has the argument look its name up in the map. With inPath, the argument is a path that ends in the name.
+func (m *fixer) passThroughModules(r lossGroup, argument *hclsyntax.Attribute, nameFromID provider.NameFromID, inPath bool) *passThroughModules {
 	way := m.lead(r, argument.Name+fromID, namesPurpose, func(object string) string {
-		return fmt.Sprintf("{ (%s.%s) = %s }", object, carrier.Attribute, fmt.Sprintf(carrier.Expression, object))
+		return fmt.Sprintf("{ (%s.%s) = %s }", object, nameFromID.Attribute, fmt.Sprintf(nameFromID.Expression, object))
 	})
 	if way == nil {
 		return nil
@@ -53,9 +53,9 @@ func (m *mender) route(r repair, argument *hclsyntax.Attribute, carrier provider
 
 // lead takes a map with an entry for each of the objects to the grant's module. It returns nil where a module on the
 // way cannot take it.
-func (m *mender) lead(r repair, name, purpose string, entryOf func(object string) string) *route {
-	from, to := m.Head.Scope(r.first.heir.Address.Module), m.Head.Scope(r.first.grant.Address.Module)
-	way := &route{name: name, purpose: purpose, value: entryOf(r.object.Name()), claims: map[string]string{}}
+func (m *fixer) lead(r lossGroup, name, purpose string, entryOf func(object string) string) *passThroughModules {
+	from, to := m.Head.Scope(r.first.successor.Address.Module), m.Head.Scope(r.first.grant.Address.Module)
+	way := &passThroughModules{name: name, purpose: purpose, value: entryOf(r.object.Name()), claims: map[string]string{}}
 	if r.object.Repetition() != nil {
 		// Unlike a for expression, merge does not fail where two objects share a name.
 		way.value, way.merged = fmt.Sprintf("merge([for r in %s : %s]...)", r.object.Name(), entryOf("r")), true
@@ -87,7 +87,7 @@ const namesPurpose = "Names, each with the same name taken from its object's id.
 	"That is unknown during a replacement, so a grant which uses it is re-created too."
 
 // leave hands the map to a module's caller, in an output.
-func (w *route) leave(scope *source.Scope) bool {
+func (w *passThroughModules) leave(scope *source.Scope) bool {
 	text := fmt.Sprintf("output %q {\n  description = %q\n  value = %s\n}\n", w.name, w.purpose, w.value)
 	w.value = fmt.Sprintf("module.%s.%s", scope.Call.Name(), w.name)
 	if scope.Call.Repetition() != nil {
@@ -97,7 +97,7 @@ func (w *route) leave(scope *source.Scope) bool {
 }
 
 // enter hands the map to a called module, in a variable.
-func (w *route) enter(scope *source.Scope) bool {
+func (w *passThroughModules) enter(scope *source.Scope) bool {
 	call := scope.Call
 	if !call.Editable() || scope.Module.Variables[w.name] != nil {
 		return false
@@ -110,7 +110,7 @@ func (w *route) enter(scope *source.Scope) bool {
 }
 
 // keep holds the map in a local of the grant's own module.
-func (w *route) keep(grant *source.Block) bool {
+func (w *passThroughModules) keep(grant *source.Block) bool {
 	name := grant.Syntax.Labels[1] + "_" + w.name
 	text := fmt.Sprintf("locals {\n  # An id is unknown while its object is replaced, which re-creates the grant too.\n  %s = %s\n}\n", name, w.value)
 	w.claims[grant.Module.Dir+" local "+name] = w.value
@@ -119,7 +119,7 @@ func (w *route) keep(grant *source.Block) bool {
 }
 
 // declare adds a block to the file that has the module's last one of that kind, or else its last block.
-func (w *route) declare(module *source.Module, kind, text string) bool {
+func (w *passThroughModules) declare(module *source.Module, kind, text string) bool {
 	w.claims[module.Dir+" "+kind+" "+w.name] = text
 	for _, block := range slices.Backward(append(module.Blocks("resource", "module"), module.Blocks(kind)...)) {
 		if block.Editable() {

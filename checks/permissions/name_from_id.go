@@ -17,11 +17,11 @@ import (
 
 // carry has the grant take the object's name from its id. The value is the same, but while the object is being replaced
 // it is unknown, which replaces the grant too. It works across modules and whatever the keys.
-// Without byRoute, it only changes a reference that is there.
-func (m *mender) carry(r repair, byRoute bool) *proposal {
-	tie, address := r.first.tie, r.first.grant.Address
-	argument := argumentAt(r.grant, tie.From)
-	if argument == nil || len(tie.Carriers) == 0 || m.Head.Block(address).Ignores(attributesIn(tie.From)[0]) {
+// Without throughModules, it only changes a reference that is there.
+func (m *fixer) carry(r lossGroup, throughModules bool) *proposal {
+	objectRef, address := r.first.objectRef, r.first.grant.Address
+	argument := argumentAt(r.grant, objectRef.From)
+	if argument == nil || len(objectRef.NamesFromID) == 0 || m.Head.Block(address).Ignores(attributesIn(objectRef.From)[0]) {
 		return nil
 	}
 	if m.isCarried(r, argument) {
@@ -38,17 +38,17 @@ func (m *mender) carry(r repair, byRoute bool) *proposal {
 			return p
 		}
 	}
-	if !byRoute {
+	if !throughModules {
 		return nil
 	}
-	for _, carrier := range tie.Carriers {
+	for _, nameFromID := range objectRef.NamesFromID {
 		for _, inPath := range []bool{false, true} {
-			route := m.route(r, argument, carrier, inPath)
-			if route == nil {
+			passThroughModules := m.passThroughModules(r, argument, nameFromID, inPath)
+			if passThroughModules == nil {
 				return nil
 			}
-			if m.works(r, route.edits) && m.claim(route.claims) {
-				p.edits = route.edits
+			if m.works(r, passThroughModules.edits) && m.claim(passThroughModules.claims) {
+				p.edits = passThroughModules.edits
 				return p
 			}
 		}
@@ -56,18 +56,18 @@ func (m *mender) carry(r repair, byRoute bool) *proposal {
 	return nil
 }
 
-func (m *mender) isCarried(r repair, argument *hclsyntax.Attribute) bool {
+func (m *fixer) isCarried(r lossGroup, argument *hclsyntax.Attribute) bool {
 	address := r.first.grant.Address
 	if value, _ := source.Unmark(evaluate(m.Head, address, argument.Expr)); value.IsWhollyKnown() {
 		return false
 	}
 	return slices.ContainsFunc(source.Origins(evaluate(m.Head.Traced(), address, argument.Expr)), func(origin source.Origin) bool {
-		return origin.Address == r.first.heir.Address.String() && r.first.heir.After.Attr(origin.Attribute).IsUnknown()
+		return origin.Address == r.first.successor.Address.String() && r.first.successor.After.Attr(origin.Attribute).IsUnknown()
 	})
 }
 
 // swaps lists the ways to change one reference on the way from the object to the argument, nearest first.
-func (m *mender) swaps(r repair, argument *hclsyntax.Attribute) [][]finding.Edit {
+func (m *fixer) swaps(r lossGroup, argument *hclsyntax.Attribute) [][]finding.Edit {
 	way := m.definitionsBehind(r, argument)
 	var candidates [][]finding.Edit
 	for _, definition := range way {
@@ -75,8 +75,8 @@ func (m *mender) swaps(r repair, argument *hclsyntax.Attribute) [][]finding.Edit
 		if block.Module.Dir != r.object.Module.Dir {
 			continue
 		}
-		for _, carrier := range r.first.tie.Carriers {
-			for _, swap := range carrierSwaps(block.File, definition, carrier) {
+		for _, nameFromID := range r.first.objectRef.NamesFromID {
+			for _, swap := range swapsToID(block.File, definition, nameFromID) {
 				// In a called module, other callers may put things without an id behind anything but the resource itself.
 				if block.Module != m.Head.Top.Module && !strings.HasPrefix(block.File.Text(swap.within), r.object.Name()) {
 					continue
@@ -93,7 +93,7 @@ func (m *mender) swaps(r repair, argument *hclsyntax.Attribute) [][]finding.Edit
 }
 
 // definitionsBehind returns the argument and the editable locals, module arguments and outputs that it is made from.
-func (m *mender) definitionsBehind(r repair, argument *hclsyntax.Attribute) []*hclsyntax.Attribute {
+func (m *fixer) definitionsBehind(r lossGroup, argument *hclsyntax.Attribute) []*hclsyntax.Attribute {
 	way := []*hclsyntax.Attribute{argument}
 	if repetition := r.grant.Repetition(); repetition != nil && source.RefersTo(argument.Expr, "each") {
 		way = append(way, repetition)
@@ -117,14 +117,14 @@ type swap struct {
 	text   string
 }
 
-// carrierSwaps rewrites each reference that ends in the carrier's attribute.
-func carrierSwaps(file *source.File, definition *hclsyntax.Attribute, carrier provider.Carrier) []swap {
+// swapsToID rewrites each reference that ends in the carrier's attribute.
+func swapsToID(file *source.File, definition *hclsyntax.Attribute, nameFromID provider.NameFromID) []swap {
 	var swaps []swap
-	for _, within := range referencesEnding(file, definition, "."+carrier.Attribute) {
-		object := strings.TrimSuffix(file.Text(within), "."+carrier.Attribute)
-		text := fmt.Sprintf(carrier.Expression, object)
-		if list, splat := strings.CutSuffix(object, "[*]"); splat && !strings.HasPrefix(carrier.Expression, "%s") {
-			text = fmt.Sprintf("[for r in %s : %s]", list, fmt.Sprintf(carrier.Expression, "r"))
+	for _, within := range referencesEnding(file, definition, "."+nameFromID.Attribute) {
+		object := strings.TrimSuffix(file.Text(within), "."+nameFromID.Attribute)
+		text := fmt.Sprintf(nameFromID.Expression, object)
+		if list, splat := strings.CutSuffix(object, "[*]"); splat && !strings.HasPrefix(nameFromID.Expression, "%s") {
+			text = fmt.Sprintf("[for r in %s : %s]", list, fmt.Sprintf(nameFromID.Expression, "r"))
 		}
 		if !slices.Contains([]string{"var", "local", "each"}, object) {
 			swaps = append(swaps, swap{within, text})
@@ -149,7 +149,7 @@ func referencesEnding(file *source.File, definition *hclsyntax.Attribute, suffix
 }
 
 // twinOutputs puts a swap into a copy of an output, since the module's other callers may need the original to be known.
-func (m *mender) twinOutputs(output *source.Block, s swap, way []*hclsyntax.Attribute) [][]finding.Edit {
+func (m *fixer) twinOutputs(output *source.Block, s swap, way []*hclsyntax.Attribute) [][]finding.Edit {
 	name, value := output.Name()+fromID, output.Argument("value")
 	if output.Module.Outputs[name] != nil || output.Argument("sensitive") != nil || output.Argument("depends_on") != nil {
 		return nil

@@ -4,27 +4,27 @@ import (
 	"slices"
 )
 
-// ballot collects what the consumers of a new object say that it was.
-type ballot struct {
+// votes collects what the consumers of a new object say that it was.
+type votes struct {
 	old *node
 	// split is set when they disagree.
 	split bool
-	// escorted is set when one of them has a name and changed its address too, and housed when it also cannot leave the object.
-	escorted, housed bool
+	// dependentMoved is set when one of them has a name and changed its address too, and housed when it also cannot leave the object.
+	dependentMoved, dependentForcesNew bool
 }
 
-// formerSelf returns the old object that a consumer is, or most likely is, or nil.
-func (m *matcher) formerSelf(n *node) *node {
-	if n.kind == nil || n.origin != nil {
-		if n.origin == nil && n.inPlace() {
+// prior returns the old object that a consumer is, or most likely is, or nil.
+func (m *matcher) prior(n *node) *node {
+	if n.kind == nil || n.movedFrom != nil {
+		if n.movedFrom == nil && n.inPlace() {
 			return n
 		}
-		return n.origin
+		return n.movedFrom
 	}
 	if c, ok := n.sole(); ok && !n.closed && (c.old == n || m.plausible(hopeful(c), n)) {
 		return c.old
 	}
-	if n.hasOld() && n.heir == nil && !isNumbered(n.Address) {
+	if n.hasOld() && n.movedTo == nil && !isNumbered(n.Address) {
 		return n
 	}
 	return nil
@@ -36,8 +36,8 @@ func hopeful(c candidate) candidate {
 	return c
 }
 
-// consumers visits every link of every new object.
-func (m *matcher) consumers(visit func(consumer *node, l link)) {
+// dependents visits every link of every new object.
+func (m *matcher) dependents(visit func(consumer *node, l link)) {
 	for i := range m.nodes {
 		if n := &m.nodes[i]; n.hasNew() && n.Deposed == "" && (n.kind != nil || !n.Actions.NoOp()) {
 			for _, l := range m.linksOf(n) {
@@ -47,44 +47,44 @@ func (m *matcher) consumers(visit func(consumer *node, l link)) {
 	}
 }
 
-// pairByConsumers pairs an object with the one whose value its consumers held before.
-func (m *matcher) pairByConsumers() {
-	ballots := map[*node]*ballot{}
-	m.consumers(func(consumer *node, l link) {
+// pairByDependents pairs an object with the one whose value its consumers held before.
+func (m *matcher) pairByDependents() {
+	allVotes := map[*node]*votes{}
+	m.dependents(func(consumer *node, l link) {
 		// Of several instances of one block, a link that is not exact may mean any.
 		for _, p := range l.parents {
 			if p.kind == nil || p.closed || !l.exact && slices.ContainsFunc(l.parents, func(q parent) bool { return q.kind == p.kind && q.node != p.node }) {
 				continue
 			}
-			was := m.formerSelf(consumer)
+			was := m.prior(consumer)
 			old := m.mentioned(l, p, was)
 			if old == nil {
 				continue
 			}
-			if ballots[p.node] == nil {
-				ballots[p.node] = &ballot{old: old}
+			if allVotes[p.node] == nil {
+				allVotes[p.node] = &votes{old: old}
 			}
-			b := ballots[p.node]
+			b := allVotes[p.node]
 			b.split = b.split || b.old != old
 			if was != consumer && m.hasName(consumer) {
-				b.escorted, b.housed = true, b.housed || consumer.kind.forces(l.path)
+				b.dependentMoved, b.dependentForcesNew = true, b.dependentForcesNew || consumer.kind.forces(l.path)
 			}
 		}
 	})
 	wanted := map[*node]int{}
-	for _, b := range ballots {
+	for _, b := range allVotes {
 		wanted[b.old]++
 	}
 	for _, n := range m.open {
-		b := ballots[n]
+		b := allVotes[n]
 		if b == nil || b.split || b.old == n || wanted[b.old] > 1 {
 			continue
 		}
 		v := m.judge(b.old, n)
-		vouched := (b.housed || b.escorted && v.redescribed) && !shifted(b.old, n)
+		vouched := (b.dependentForcesNew || b.dependentMoved && v.redescribed) && !shifted(b.old, n)
 		if v.fits() && !v.waiting && !v.unnamable && (!v.relabelled || vouched) {
 			m.settle(b.old, n)
-			n.guessed = n.origin != nil
+			n.guessed = n.movedFrom != nil
 		}
 	}
 }

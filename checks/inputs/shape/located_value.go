@@ -49,11 +49,11 @@ func (k Kind) clashes(other Kind) bool {
 	return k != other && !open(k) && !open(other) && (!k.Primitive() || !other.Primitive())
 }
 
-// datum is an unmarked value that knows where each of its parts is written.
-type datum struct {
+// locatedValue is an unmarked value that knows where each of its parts is written.
+type locatedValue struct {
 	value  cty.Value
-	items  []*datum
-	fields map[string]*datum
+	items  []*locatedValue
+	fields map[string]*locatedValue
 	weight int
 
 	site *Site
@@ -67,9 +67,9 @@ type datum struct {
 	file string
 }
 
-func unknown() *datum { return &datum{value: cty.DynamicVal, weight: 1} }
+func unknown() *locatedValue { return &locatedValue{value: cty.DynamicVal, weight: 1} }
 
-func (d *datum) kind() Kind {
+func (d *locatedValue) kind() Kind {
 	switch {
 	case !d.value.IsKnown():
 		return unknownKind
@@ -80,11 +80,11 @@ func (d *datum) kind() Kind {
 	}
 }
 
-func (d *datum) isInput() bool { return d.declared != cty.NilType }
+func (d *locatedValue) isInput() bool { return d.declared != cty.NilType }
 
 // fromValue makes a datum whose parts are written nowhere.
-func fromValue(value cty.Value) *datum {
-	d := &datum{value: value, weight: 1}
+func fromValue(value cty.Value) *locatedValue {
+	d := &locatedValue{value: value, weight: 1}
 	switch d.kind() {
 	case String:
 		d.weight += len(value.AsString()) / bytesPerWeight
@@ -93,7 +93,7 @@ func fromValue(value cty.Value) *datum {
 			d.items = append(d.items, fromValue(element))
 		}
 	case Map:
-		d.fields = map[string]*datum{}
+		d.fields = map[string]*locatedValue{}
 		for key, element := range value.Elements() {
 			d.fields[key.AsString()] = fromValue(element)
 		}
@@ -101,24 +101,24 @@ func fromValue(value cty.Value) *datum {
 	return d.weighed()
 }
 
-func tuple(items []*datum) *datum {
+func tuple(items []*locatedValue) *locatedValue {
 	values := make([]cty.Value, len(items))
 	for i, item := range items {
 		values[i] = item.value
 	}
-	return (&datum{value: cty.TupleVal(values), items: items, weight: 1}).weighed()
+	return (&locatedValue{value: cty.TupleVal(values), items: items, weight: 1}).weighed()
 }
 
-func object(fields map[string]*datum) *datum {
+func object(fields map[string]*locatedValue) *locatedValue {
 	values := make(map[string]cty.Value, len(fields))
 	for name, field := range fields {
 		values[name] = field.value
 	}
-	return (&datum{value: cty.ObjectVal(values), fields: fields, weight: 1}).weighed()
+	return (&locatedValue{value: cty.ObjectVal(values), fields: fields, weight: 1}).weighed()
 }
 
 // weighed adds up the parts. Shared parts can make a small expression endless to walk, and it is then unknown.
-func (d *datum) weighed() *datum {
+func (d *locatedValue) weighed() *locatedValue {
 	for _, item := range d.items {
 		d.weight += item.weight
 	}
@@ -131,14 +131,14 @@ func (d *datum) weighed() *datum {
 	return d
 }
 
-func (d *datum) names() []string { return slices.Sorted(maps.Keys(d.fields)) }
+func (d *locatedValue) names() []string { return slices.Sorted(maps.Keys(d.fields)) }
 
 // parts returns the elements of a list, or the values of a map in key order.
-func (d *datum) parts() []*datum {
+func (d *locatedValue) parts() []*locatedValue {
 	if d.fields == nil {
 		return d.items
 	}
-	parts := make([]*datum, 0, len(d.fields))
+	parts := make([]*locatedValue, 0, len(d.fields))
 	for _, name := range d.names() {
 		parts = append(parts, d.fields[name])
 	}
@@ -146,8 +146,8 @@ func (d *datum) parts() []*datum {
 }
 
 // entries yields what a for expression sees.
-func (d *datum) entries() iter.Seq2[*datum, *datum] {
-	return func(yield func(key, value *datum) bool) {
+func (d *locatedValue) entries() iter.Seq2[*locatedValue, *locatedValue] {
+	return func(yield func(key, value *locatedValue) bool) {
 		for i, item := range d.items {
 			key := item
 			if !d.value.Type().IsSetType() {
@@ -170,7 +170,7 @@ func (d *datum) entries() iter.Seq2[*datum, *datum] {
 }
 
 // heldAt returns the value as it is once it has been written into a site.
-func (d *datum) heldAt(site *Site) *datum {
+func (d *locatedValue) heldAt(site *Site) *locatedValue {
 	held := *d
 	if held.held = site; held.site == nil {
 		held.site = site
@@ -179,7 +179,7 @@ func (d *datum) heldAt(site *Site) *datum {
 }
 
 // hide makes the keys inside a sensitive value secret.
-func (d *datum) hide() {
+func (d *locatedValue) hide() {
 	if d.site != nil {
 		d.site.secret = true
 	}
@@ -189,15 +189,15 @@ func (d *datum) hide() {
 }
 
 // pool finds where a value came from among those that a function was given.
-type pool map[int][]*datum
+type pool map[int][]*locatedValue
 
-func (p pool) add(d *datum) {
+func (p pool) add(d *locatedValue) {
 	if p.find(d.value) == nil {
 		p[d.value.Hash()] = append(p[d.value.Hash()], d)
 	}
 }
 
-func (p pool) find(value cty.Value) *datum {
+func (p pool) find(value cty.Value) *locatedValue {
 	for _, candidate := range p[value.Hash()] {
 		if candidate.value.RawEquals(value) {
 			return candidate
@@ -207,7 +207,7 @@ func (p pool) find(value cty.Value) *datum {
 }
 
 // adopt swaps a fresh datum, or else its parts, for their equals in the pool.
-func (p pool) adopt(fresh *datum) *datum {
+func (p pool) adopt(fresh *locatedValue) *locatedValue {
 	if found := p.find(fresh.value); found != nil {
 		return found
 	}

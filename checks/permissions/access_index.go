@@ -7,15 +7,15 @@ import (
 	"steadyplan/checks/provider"
 )
 
-// ledger indexes the entries that are wanted after the apply, one family at a time.
-type ledger struct {
+// accessIndex indexes the entries that are wanted after the apply, one family at a time.
+type accessIndex struct {
 	*analysis
 	families map[string][]*grant
-	indexes  map[view]map[slot][]holding
+	indexes  map[view]map[slot][]grantEntry
 }
 
-// holding is one entry of one grant.
-type holding struct {
+// grantEntry is one entry of one grant.
+type grantEntry struct {
 	*state
 	entry
 }
@@ -23,30 +23,30 @@ type holding struct {
 // slot is a part of one target's list of entries. The fields that a grain leaves out are empty.
 type slot struct{ target, who, role, condition string }
 
-// grain says which fields of an entry go into a slot.
-type grain struct{ who, role, condition bool }
+// keyFields says which fields of an entry go into a slot.
+type keyFields struct{ who, role, condition bool }
 
 var (
-	exactEntry = grain{who: true, role: true, condition: true}
+	exactEntry = keyFields{who: true, role: true, condition: true}
 	// sameAccess is one principal's role, under whichever condition.
-	sameAccess = grain{who: true, role: true}
+	sameAccess = keyFields{who: true, role: true}
 )
 
 // owned is the part of a target's entries that a row decides alone.
-func owned(row *provider.Grant) grain {
+func owned(row *provider.Grant) keyFields {
 	switch row.Owns {
 	case provider.OwnsRole:
-		return grain{role: true, condition: true}
+		return keyFields{role: true, condition: true}
 	case provider.OwnsPrincipal:
-		return grain{who: true}
+		return keyFields{who: true}
 	case provider.OwnsTarget:
-		return grain{}
+		return keyFields{}
 	default:
 		return exactEntry
 	}
 }
 
-func (h holding) slot(by grain) slot {
+func (h grantEntry) slot(by keyFields) slot {
 	s := slot{target: h.target.name}
 	if by.who {
 		s.who = principalKey(h.grant.row.Spelling, h.who.key())
@@ -66,24 +66,24 @@ func (s slot) unknown() bool {
 
 type view struct {
 	family string
-	by     grain
+	by     keyFields
 }
 
-func (l *ledger) index(v view) map[slot][]holding {
+func (l *accessIndex) index(v view) map[slot][]grantEntry {
 	if l.families == nil {
-		l.families, l.indexes = map[string][]*grant{}, map[view]map[slot][]holding{}
+		l.families, l.indexes = map[string][]*grant{}, map[view]map[slot][]grantEntry{}
 		for _, g := range l.grants {
 			l.families[g.row.Family] = append(l.families[g.row.Family], g)
 		}
 	}
 	if l.indexes[v] == nil {
-		index := map[slot][]holding{}
+		index := map[slot][]grantEntry{}
 		for _, g := range l.families[v.family] {
 			s := g.after()
 			if g.Actions.Forget() {
 				s = g.before()
 			}
-			for _, h := range s.holdings() {
+			for _, h := range s.grantEntries() {
 				index[h.slot(v.by)] = append(index[h.slot(v.by)], h)
 			}
 		}
@@ -92,27 +92,27 @@ func (l *ledger) index(v view) map[slot][]holding {
 	return l.indexes[v]
 }
 
-func (s *state) holdings() []holding {
+func (s *state) grantEntries() []grantEntry {
 	if s == nil {
 		return nil
 	}
-	holdings := make([]holding, len(s.entries))
+	grantEntries := make([]grantEntry, len(s.entries))
 	for i, e := range s.entries {
-		holdings[i] = holding{s, e}
+		grantEntries[i] = grantEntry{s, e}
 	}
-	return holdings
+	return grantEntries
 }
 
 // claims returns a holding for each slot that the state owns. An empty list owns its slot too.
-func (s *state) claims() []holding {
+func (s *state) claims() []grantEntry {
 	row := s.grant.row
-	holdings := s.holdings()
-	if len(holdings) == 0 && row.Owns != provider.Additive {
+	grantEntries := s.grantEntries()
+	if len(grantEntries) == 0 && row.Owns != provider.Additive {
 		blank := entry{who: s.read.one(row.Who...), role: s.read.one(row.Role...), condition: s.read.one(row.Condition...).key()}
-		return []holding{{s, blank}}
+		return []grantEntry{{s, blank}}
 	}
 	seen := map[slot]bool{}
-	return slices.DeleteFunc(holdings, func(h holding) bool {
+	return slices.DeleteFunc(grantEntries, func(h grantEntry) bool {
 		repeated := seen[h.slot(owned(row))]
 		seen[h.slot(owned(row))] = true
 		return repeated
@@ -120,15 +120,15 @@ func (s *state) claims() []holding {
 }
 
 // wanted returns the entries after the apply that share a holding's slot. An unknown is equal to nothing.
-func (l *ledger) wanted(h holding, by grain) []holding {
+func (l *accessIndex) wanted(h grantEntry, by keyFields) []grantEntry {
 	if h.slot(by).unknown() {
 		return nil
 	}
 	return l.at(h, by, h.slot(by))
 }
 
-func (l *ledger) at(h holding, by grain, s slot) []holding {
-	var found []holding
+func (l *accessIndex) at(h grantEntry, by keyFields, s slot) []grantEntry {
+	var found []grantEntry
 	for _, other := range l.index(view{h.grant.row.Family, by})[s] {
 		if other.grant == h.grant || !l.apart(h.grant, other.grant.Change) {
 			if h.target.agrees(other.target) {
@@ -140,7 +140,7 @@ func (l *ledger) at(h holding, by grain, s slot) []holding {
 }
 
 // mayBeWanted reports whether an entry that is not wholly known yet could turn out to give the same access.
-func (l *ledger) mayBeWanted(h holding) bool {
+func (l *accessIndex) mayBeWanted(h grantEntry) bool {
 	known := h.slot(sameAccess)
 	index := l.index(view{h.grant.row.Family, sameAccess})
 	for _, target := range []string{known.target, unknownKey} {

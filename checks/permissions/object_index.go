@@ -8,11 +8,11 @@ import (
 	"steadyplan/checks/provider"
 )
 
-// lives finds the objects that a grant names among those that the plan deletes, creates or keeps.
-type lives struct {
+// objectIndex finds the objects that a grant names among those that the plan deletes, creates or keeps.
+type objectIndex struct {
 	*analysis
 	byType  map[string][]*plan.Change
-	indexes map[*provider.Tie]*population
+	indexes map[*provider.ObjectRef]*population
 }
 
 // population holds the objects of a tie's types by name.
@@ -23,12 +23,12 @@ type object struct {
 	ref ref
 }
 
-// upheaval is the end of an object that a grant was stored on or given to.
-type upheaval struct {
-	tie *provider.Tie
-	old *plan.Change
-	// heir takes the old object's name. It is nil when nothing does.
-	heir *plan.Change
+// deletion is the end of an object that a grant was stored on or given to.
+type deletion struct {
+	objectRef *provider.ObjectRef
+	old       *plan.Change
+	// successor takes the old object's name. It is nil when nothing does.
+	successor *plan.Change
 	// doubtful is set when it may be another object of that name, or the new name is not known yet.
 	doubtful bool
 	// entries are those of the grant that it touches.
@@ -36,12 +36,12 @@ type upheaval struct {
 }
 
 // population returns nil when the plan deletes no object of the tie's types.
-func (l *lives) population(tie *provider.Tie) *population {
-	if p, seen := l.indexes[tie]; seen {
+func (l *objectIndex) population(objectRef *provider.ObjectRef) *population {
+	if p, seen := l.indexes[objectRef]; seen {
 		return p
 	}
 	if l.indexes == nil {
-		l.indexes, l.byType = map[*provider.Tie]*population{}, map[string][]*plan.Change{}
+		l.indexes, l.byType = map[*provider.ObjectRef]*population{}, map[string][]*plan.Change{}
 		for _, change := range l.Plan.Changes {
 			if !change.Address.Data && change.Deposed == "" {
 				l.byType[change.Address.Type] = append(l.byType[change.Address.Type], change)
@@ -50,16 +50,16 @@ func (l *lives) population(tie *provider.Tie) *population {
 	}
 	var changes []*plan.Change
 	for resourceType, ofType := range l.byType {
-		if tie.Covers(resourceType) {
+		if objectRef.Covers(resourceType) {
 			changes = append(changes, ofType...)
 		}
 	}
-	if l.indexes[tie] = nil; !slices.ContainsFunc(changes, (*plan.Change).Deletes) {
+	if l.indexes[objectRef] = nil; !slices.ContainsFunc(changes, (*plan.Change).Deletes) {
 		return nil
 	}
 	p := &population{deleted: map[string][]object{}, created: map[string][]object{}, kept: map[string][]object{}}
 	add := func(index map[string][]object, change *plan.Change, value plan.Value) {
-		if r := l.objectRef(tie, change, value); r.name != "" {
+		if r := l.objectRef(objectRef, change, value); r.name != "" {
 			index[r.name] = append(index[r.name], object{change, r})
 		}
 	}
@@ -78,27 +78,27 @@ func (l *lives) population(tie *provider.Tie) *population {
 			slices.SortFunc(namesakes, func(a, b object) int { return a.Address.Compare(b.Address) })
 		}
 	}
-	l.indexes[tie] = p
+	l.indexes[objectRef] = p
 	return p
 }
 
-func (l *lives) objectRef(tie *provider.Tie, change *plan.Change, value plan.Value) ref {
+func (l *objectIndex) objectRef(objectRef *provider.ObjectRef, change *plan.Change, value plan.Value) ref {
 	read := reader(value.Attr)
-	r := parseName(tie.Spelling, read.one(tie.Name).text)
-	for _, pair := range tie.Within {
+	r := parseName(objectRef.Spelling, read.one(objectRef.Name).text)
+	for _, pair := range objectRef.Within {
 		place := read.one(pair[1])
 		if place.unknown && !change.Deletes() {
 			place.text, _ = l.providerSetting(change.Address, pair[1])
 		}
 		if place.text != "" {
-			r.add(pair[1], placeName(tie, pair[1], place.text))
+			r.add(pair[1], placeName(objectRef, pair[1], place.text))
 		}
 	}
-	if tie.Spelling == provider.GooglePath {
+	if objectRef.Spelling == provider.GooglePath {
 		r.add("location", read.one("zone|region|location").text)
 	}
 	// The full name says more of the place than the arguments do.
-	for _, p := range parseName(tie.Spelling, read.one(fullNameIn(tie.Spelling)).text).places {
+	for _, p := range parseName(objectRef.Spelling, read.one(fullNameIn(objectRef.Spelling)).text).places {
 		r.add(p.kind, p.value)
 	}
 	return r
@@ -115,46 +115,46 @@ func fullNameIn(style provider.NameStyle) string {
 	}
 }
 
-func placeName(tie *provider.Tie, kind, text string) string {
+func placeName(objectRef *provider.ObjectRef, kind, text string) string {
 	if kind == "path" {
 		return text
 	}
-	return parseName(tie.Spelling, text).name
+	return parseName(objectRef.Spelling, text).name
 }
 
 // named returns the object that a grant's term names through a tie.
-func named(tie *provider.Tie, s *state, t term) (ref, bool) {
-	text, prefixed := strings.CutPrefix(t.text, tie.Prefix)
-	if !prefixed || text == "" || tie.Principal && tie.Spelling == provider.AWSARN && !strings.HasPrefix(text, "arn:") {
+func named(objectRef *provider.ObjectRef, s *state, t term) (ref, bool) {
+	text, prefixed := strings.CutPrefix(t.text, objectRef.Prefix)
+	if !prefixed || text == "" || objectRef.Principal && objectRef.Spelling == provider.AWSARN && !strings.HasPrefix(text, "arn:") {
 		return ref{}, false
 	}
-	r := parseName(tie.Spelling, text)
-	for _, pair := range tie.Within {
+	r := parseName(objectRef.Spelling, text)
+	for _, pair := range objectRef.Within {
 		if place := s.read.one(pair[0]); place.text != "" {
-			r.add(pair[1], placeName(tie, pair[1], place.text))
+			r.add(pair[1], placeName(objectRef, pair[1], place.text))
 		}
 	}
 	return r, true
 }
 
-// upheavals returns what the plan deletes of the objects that a grant in the state names.
-func (l *lives) upheavals(g *grant) []upheaval {
-	var found []upheaval
-	for i := range g.row.Ties {
-		tie := &g.row.Ties[i]
-		if l.population(tie) == nil || g.before() == nil {
+// deletions returns what the plan deletes of the objects that a grant in the state names.
+func (l *objectIndex) deletions(g *grant) []deletion {
+	var found []deletion
+	for i := range g.row.ObjectRefs {
+		objectRef := &g.row.ObjectRefs[i]
+		if l.population(objectRef) == nil || g.before() == nil {
 			continue
 		}
 		s := g.before()
-		if !tie.Principal {
-			if u, ok := l.fate(g, i, s.read.one(tie.From)); ok {
+		if !objectRef.Principal {
+			if u, ok := l.fate(g, i, s.read.one(objectRef.From)); ok {
 				u.entries = s.entries
 				found = append(found, u)
 			}
 			continue
 		}
 		for _, e := range s.entries {
-			if e.who.path != tie.From || e.denies {
+			if e.who.path != objectRef.From || e.denies {
 				continue
 			}
 			if u, ok := l.fate(g, i, e.who); ok {
@@ -167,18 +167,18 @@ func (l *lives) upheavals(g *grant) []upheaval {
 }
 
 // fate tells what becomes of the object that a term names through the grant's tie at an index.
-func (l *lives) fate(g *grant, index int, t term) (upheaval, bool) {
-	tie := &g.row.Ties[index]
-	wanted, ok := named(tie, g.before(), t)
+func (l *objectIndex) fate(g *grant, index int, t term) (deletion, bool) {
+	objectRef := &g.row.ObjectRefs[index]
+	wanted, ok := named(objectRef, g.before(), t)
 	if !ok {
-		return upheaval{}, false
+		return deletion{}, false
 	}
-	p := l.population(tie)
+	p := l.population(objectRef)
 	fitting := func(namesakes map[string][]object) []object {
 		var fits []object
 		for _, o := range namesakes[wanted.name] {
-			spokenFor := slices.ContainsFunc(g.row.Ties[:index], func(earlier provider.Tie) bool {
-				return earlier.From == tie.From && earlier.Name == tie.Name && earlier.Covers(o.Address.Type)
+			spokenFor := slices.ContainsFunc(g.row.ObjectRefs[:index], func(earlier provider.ObjectRef) bool {
+				return earlier.From == objectRef.From && earlier.Name == objectRef.Name && earlier.Covers(o.Address.Type)
 			})
 			if !spokenFor && o.Change != g.Change && wanted.agrees(o.ref) {
 				fits = append(fits, o)
@@ -192,25 +192,25 @@ func (l *lives) fate(g *grant, index int, t term) (upheaval, bool) {
 	}
 	deleted := fitting(p.deleted)
 	if len(deleted) == 0 {
-		return upheaval{}, false
+		return deletion{}, false
 	}
-	u := upheaval{tie: tie, old: deleted[0].Change}
+	u := deletion{objectRef: objectRef, old: deleted[0].Change}
 	_, located := wanted.place("account")
-	if rivals := fitting(p.kept); len(rivals) > 0 || !located && l.apart(g, u.old) {
+	if competitors := fitting(p.kept); len(competitors) > 0 || !located && l.apart(g, u.old) {
 		waits, _ := l.graph.DependsOn(l.graph.Node(g.Address), l.graph.Node(u.old.Address))
-		if !waits || len(rivals) > 0 && l.apart(g, u.old) {
-			return upheaval{}, false
+		if !waits || len(competitors) > 0 && l.apart(g, u.old) {
+			return deletion{}, false
 		}
 		u.doubtful = true
 	}
 	for _, o := range fitting(p.created) {
 		// Without its id, only its type says what kind of Azure resource a new one is.
-		if (u.heir == nil || o.Change == u.old) && (tie.Spelling != provider.AzureID || o.Address.Type == u.old.Address.Type) {
-			u.heir = o.Change
+		if (u.successor == nil || o.Change == u.old) && (objectRef.Spelling != provider.AzureID || o.Address.Type == u.old.Address.Type) {
+			u.successor = o.Change
 		}
 	}
-	if u.heir == nil && u.old.Creates() && reader(u.old.After.Attr).one(tie.Name).unknown {
-		u.heir, u.doubtful = u.old, true
+	if u.successor == nil && u.old.Creates() && reader(u.old.After.Attr).one(objectRef.Name).unknown {
+		u.successor, u.doubtful = u.old, true
 	}
 	return u, true
 }
@@ -232,9 +232,9 @@ func (a *analysis) namedByReference(g *grant) ref {
 		return ref{name: unknownKey}
 	}
 	target := a.byAddress()[origins[0].Address]
-	for i := range g.row.Ties {
-		if tie := &g.row.Ties[i]; !tie.Principal && tie.Covers(target.Address.Type) {
-			if r := a.lives.objectRef(tie, target, target.After); r.name != "" && !holdsSecret(target.After.At(tie.Name)) {
+	for i := range g.row.ObjectRefs {
+		if objectRef := &g.row.ObjectRefs[i]; !objectRef.Principal && objectRef.Covers(target.Address.Type) {
+			if r := a.objectIndex.objectRef(objectRef, target, target.After); r.name != "" && !holdsSecret(target.After.At(objectRef.Name)) {
 				return r
 			}
 			return ref{name: unknownKey + origins[0].Address}
