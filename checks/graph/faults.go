@@ -60,7 +60,7 @@ func (m *Module) bodyFaults(block *source.Block, holder *hclsyntax.Block, bound 
 			continue
 		}
 		for _, ref := range m.Scope.Root.Refs(body.Attributes[name].Expr) {
-			if !slices.Contains(bound, ref.Subject.RootName()) && !m.declares(block, ref, name == "depends_on") {
+			if !slices.Contains(bound, ref.Subject.RootName()) && !m.declares(block, ref, name == "depends_on" || holder.Type == "import" && name == "to") {
 				faults = append(faults, strings.Join(ref.Names(), ".")+" is used where it is not declared")
 			}
 		}

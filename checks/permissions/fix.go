@@ -181,6 +181,10 @@ func (m *fixer) adviseByHand(f *finding.Finding, r lossGroup) {
 	if m.Head != nil && (r.grant == nil || r.grant.File.ReadOnly) {
 		f.Advice = finding.Sentences(finding.Textf("The grant is in a module that this repository cannot edit."), f.Advice)
 	}
+	if m.Head != nil && r.grant == nil {
+		f.Advice = finding.Sentences(f.Advice, finding.Textf("That module's text is not here: if the grant has %s, apply twice instead.",
+			finding.Code("create_before_destroy")))
+	}
 }
 
 // claim reserves something that only one proposal can define, such as an argument's name. Equal texts can share it.

@@ -32,7 +32,7 @@ func Compare(was, is cty.Value) Likeness {
 	case !was.CanIterateElements() || !is.CanIterateElements():
 		converted, err := convert.Convert(is, was.Type())
 		return equalIf(err == nil && was.RawEquals(converted))
-	case was.Type().IsSetType() && !(was.IsWhollyKnown() && is.IsWhollyKnown()):
+	case was.Type().IsSetType() && (!was.IsWhollyKnown() || !is.IsWhollyKnown()):
 		// An unknown element has no place in a set's order.
 		if was.IsWhollyKnown() {
 			return LessKnown

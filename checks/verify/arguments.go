@@ -69,12 +69,12 @@ func (p *place) compareBodies(kind string, was, is *hclsyntax.Body) error {
 func (p *place) compareArgument(kind string, was, is *hclsyntax.Attribute) error {
 	either := cmp.Or(was, is)
 	switch reached := p.effectOn(p.block.was, was, is, p.bound); {
+	case kind == "import" && either.Name == "to" && was != nil && is != nil:
+		return p.compareImport(was, is)
 	case reached == untouched, either.Name == "depends_on", !source.HoldsReferences(kind, either.Name) && was != nil && is != nil:
 		return nil
 	case kind == "lifecycle" && either.Name == "replace_triggered_by", kind == "action_trigger" && either.Name == "actions":
 		return p.compareTriggers(was, is)
-	case kind == "import" && either.Name == "to" && was != nil && is != nil:
-		return p.compareImport(was, is)
 	case reached == changedOnPurpose && is != nil:
 		return p.evaluates(hclsyntax.Attributes{is.Name: was}, hclsyntax.Attributes{is.Name: is}, p.block.was)
 	case was == nil || is == nil:

@@ -108,7 +108,8 @@ func isStatement(block *source.Block) bool {
 }
 
 func (m *modulePair) reaches(was, is *source.Block) bool {
-	if m.expect.readdressed[was.Range] || !sameBlockText(was, is) {
+	// The address of an import may lead into a module, as no other reference can.
+	if m.expect.readdressed[was.Range] || was.Syntax.Type == "import" && len(m.expect.readdressed) > 0 || !sameBlockText(was, is) {
 		return true
 	}
 	return slices.ContainsFunc(was.Attributes(), func(attribute *hclsyntax.Attribute) bool {

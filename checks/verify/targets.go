@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -77,6 +78,9 @@ func (p *place) checkNewTrigger(target addrs.Step) error {
 func (p *place) compareImport(was, is *hclsyntax.Attribute) error {
 	before, after := p.sides(planned)
 	old, now := before.scope.EvalPath(was.Expr, before.names), after.scope.EvalPath(is.Expr, after.names)
+	if old == nil && p.sameText(was.Expr, is.Expr) && !p.mayLeadToReaddressed(was) {
+		return nil
+	}
 	if old == nil || now == nil {
 		return errImport
 	}
@@ -89,4 +93,12 @@ func (p *place) compareImport(was, is *hclsyntax.Attribute) error {
 		return errImport
 	}
 	return nil
+}
+
+// mayLeadToReaddressed goes by the names in an address whose keys are not known.
+func (p *place) mayLeadToReaddressed(to *hclsyntax.Attribute) bool {
+	text := p.block.was.File.Text(to.Expr.Range())
+	return slices.ContainsFunc(p.expect.all, func(expect *Expect) bool {
+		return slices.ContainsFunc(expect.Readdressed, func(block *source.Block) bool { return strings.Contains(text, block.RefName()) })
+	})
 }

@@ -292,3 +292,23 @@ func TestOfTwoFixesThatHoldOnlyAloneTheFirstIsKept(t *testing.T) {
 		t.Errorf("refused %v", refused)
 	}
 }
+
+func TestAnImportIntoAModuleFollowsARenameThere(t *testing.T) {
+	head := files{
+		"main.tf":   "module \"m\" { source = \"./m\" }\nimport {\n to = module.m.a.old\n id = \"x\"\n}",
+		"m/main.tf": `resource "a" "old" {}`,
+	}
+	for to, refusal := range map[string]string{"a.old": "an import block", "a.new": ""} {
+		review := reviewOf(head, &plan.Plan{Changes: kept("module.m.a.old")})
+		proposal := replacing(t, head, "m/main.tf", `resource "a" "old"`, "moved {\n from = a.old\n to = a.new\n}\nresource \"a\" \"new\"")
+		proposal.Edits = append(proposal.Edits, replacing(t, head, "main.tf", "a.old", to).Edits...)
+		proposal.Readdressed = review.HeadRepo.Module("m").Blocks("resource")
+		proposal.Address = func(_ *rule.Run, at addrs.Path) addrs.Path {
+			if len(at) == 1 {
+				return at
+			}
+			return addrs.Path{at[0], {Name: "a.new"}}
+		}
+		wantVerdict(t, review, proposal, refusal)
+	}
+}
