@@ -23,13 +23,17 @@ type builder struct {
 	names  []string
 	module string
 
-	changes, prior, planned, blocks []any
+	changes, blocks []any
+	prior, planned  state
 }
 
 func (p *builder) add(c change) {
 	head := fields{
-		"address": fmt.Sprintf("%s.%s[%#v]", c.kind, c.name, c.key), "mode": "managed", "type": c.kind, "name": c.name, "index": c.key,
+		"address": c.kind + "." + c.name, "mode": "managed", "type": c.kind, "name": c.name,
 		"provider_name": "registry.terraform.io/hashicorp/google",
+	}
+	if c.key != nil {
+		head["address"], head["index"] = fmt.Sprintf("%s[%#v]", head["address"], c.key), c.key
 	}
 	if c.module != "" {
 		head["address"] = fmt.Sprint(c.module, ".", head["address"])
@@ -39,9 +43,9 @@ func (p *builder) add(c change) {
 		c.actions, c.reason = []string{"delete", "create"}, "replace_because_cannot_update"
 		difference["actions"], difference["replace_paths"] = c.actions, [][]string{{c.forced}}
 	}
-	side := func(name string, values fields, state *[]any) {
+	side := func(name string, values fields, in *state) {
 		difference[name], difference[name+"_sensitive"] = values, outline(values)
-		*state = append(*state, with(head, fields{"schema_version": 0, "values": values, "sensitive_values": outline(values)}))
+		in.add(c.module, with(head, fields{"schema_version": 0, "values": values, "sensitive_values": outline(values)}))
 	}
 	if c.before != nil {
 		side("before", c.before.stored(), &p.prior)
@@ -92,28 +96,34 @@ func outline(value any) any {
 
 func refer(to ...string) fields { return fields{"references": to} }
 
-func (p *builder) declare(kind, name, repetition string, arguments fields) {
-	p.blocks = append(p.blocks, fields{
-		"address": kind + "." + name, "mode": "managed", "type": kind, "name": name, "provider_config_key": "google",
-		"expressions": arguments, repetition + "_expression": refer("var.names"),
-	})
+func constant(value any) fields { return fields{"constant_value": value} }
+
+func block(kind, name string, arguments fields) fields {
+	return fields{"address": kind + "." + name, "mode": "managed", "type": kind, "name": name, "provider_config_key": "google", "expressions": arguments}
 }
 
+func (p *builder) declare(kind, name, repetition string, arguments fields) {
+	p.blocks = append(p.blocks, with(block(kind, name, arguments), fields{repetition + "_expression": refer("var.names")}))
+}
+
+// document is the plan of the declared blocks and their one input.
 func (p *builder) document() fields {
 	inputs := fields{"names": fields{}}
-	config, planned := fields{"resources": p.blocks, "variables": inputs}, fields{"resources": p.planned}
+	config := fields{"resources": p.blocks, "variables": inputs}
 	if p.module != "" {
 		call := fields{"source": "./" + p.module, "expressions": fields{"names": refer("var.names")}, "module": config}
 		config = fields{"module_calls": fields{p.module: call}, "variables": inputs}
-		planned = fields{"child_modules": []any{with(fields{"address": "module." + p.module}, planned)}}
 	}
+	return with(p.documentOf(fields{"root_module": config}), fields{"variables": fields{"names": fields{"value": p.names}}})
+}
+
+func (p *builder) documentOf(configuration fields) fields {
 	return fields{
 		"format_version": "1.2", "terraform_version": "1.15.5",
-		"variables":        fields{"names": fields{"value": p.names}},
-		"planned_values":   fields{"root_module": planned},
+		"planned_values":   p.planned.values(),
 		"resource_changes": p.changes,
-		"prior_state":      fields{"format_version": "1.0", "values": fields{"root_module": fields{"resources": p.prior}}},
-		"configuration":    fields{"root_module": config},
+		"prior_state":      fields{"format_version": "1.0", "values": p.prior.values()},
+		"configuration":    configuration,
 		"applyable":        true, "complete": true, "errored": false,
 	}
 }
