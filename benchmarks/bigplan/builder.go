@@ -6,6 +6,11 @@ import (
 	"slices"
 )
 
+const (
+	provider  = "registry.terraform.io/hashicorp/google"
+	blockGone = "delete_because_no_resource_config"
+)
+
 var create, destroy = []string{"create"}, []string{"delete"}
 
 // change is a replacement if forced names the attribute that causes it.
@@ -30,7 +35,7 @@ type builder struct {
 func (p *builder) add(c change) {
 	head := fields{
 		"address": c.kind + "." + c.name, "mode": "managed", "type": c.kind, "name": c.name,
-		"provider_name": "registry.terraform.io/hashicorp/google",
+		"provider_name": provider,
 	}
 	if c.key != nil {
 		head["address"], head["index"] = fmt.Sprintf("%s[%#v]", head["address"], c.key), c.key
@@ -65,6 +70,15 @@ func (p *builder) add(c change) {
 	entry := with(head, fields{"change": difference, "module_address": c.module, "action_reason": c.reason})
 	maps.DeleteFunc(entry, func(_ string, value any) bool { return value == "" })
 	p.changes = append(p.changes, entry)
+}
+
+// dropFirst takes the first bucket from a counted block, so each of the others moves down by one.
+func (p *builder) dropFirst(module, label string, all []string, build func(name, location string) *object) {
+	last := len(all) - 1
+	for i, name := range all[1:] {
+		p.add(change{module: module, kind: bucketType, name: label, key: i, forced: "name", before: build(all[i], "EU"), after: build(name, "EU")})
+	}
+	p.add(change{module: module, kind: bucketType, name: label, key: last, actions: destroy, reason: "delete_because_count_index", before: build(all[last], "EU")})
 }
 
 func with(base, more fields) fields {
@@ -115,6 +129,11 @@ func (p *builder) document() fields {
 		config = fields{"module_calls": fields{p.module: call}, "variables": inputs}
 	}
 	return with(p.documentOf(fields{"root_module": config}), fields{"variables": fields{"names": fields{"value": p.names}}})
+}
+
+// rootPlan is the plan of a root module that has no inputs.
+func (p *builder) rootPlan(root fields) fields {
+	return p.documentOf(fields{"provider_config": fields{"google": fields{"name": "google", "full_name": provider}}, "root_module": root})
 }
 
 func (p *builder) documentOf(configuration fields) fields {

@@ -9,6 +9,7 @@ const (
 	bucketType   = "google_storage_bucket"
 	grantType    = "google_storage_bucket_iam_member"
 	templateType = "google_compute_region_instance_template"
+	viewer       = "roles/storage.objectViewer"
 	created      = "2025-01-06T09:30:00.000Z"
 )
 
@@ -45,12 +46,22 @@ func bucket(name, location string) *object {
 	}
 }
 
-func grant(bucket string) *object {
-	const role = "roles/storage.objectViewer"
-	member := "group:" + bucket + "@example.com"
+// plainBucket sets only a name and a location, as bucketSource does.
+func plainBucket(name, location string) *object {
+	plain, labels := bucket(name, location), fields{"goog-terraform-provisioned": "true"}
+	maps.Copy(plain.given, fields{"labels": nil, "effective_labels": labels, "terraform_labels": labels})
+	for _, unset := range []string{"uniform_bucket_level_access", "versioning", "default_event_based_hold", "requester_pays"} {
+		delete(plain.given, unset)
+	}
+	return plain
+}
+
+func grant(bucket string) *object { return grantTo(bucket, "group:"+bucket+"@example.com") }
+
+func grantTo(bucket, member string) *object {
 	return &object{
-		given:    withEmptyBlocks(fields{"bucket": "b/" + bucket, "role": role, "member": member, "timeouts": nil}, "condition"),
-		computed: fields{"id": "b/" + bucket + "/" + role + "/" + member, "etag": "CAE="},
+		given:    withEmptyBlocks(fields{"bucket": "b/" + bucket, "role": viewer, "member": member, "timeouts": nil}, "condition"),
+		computed: fields{"id": "b/" + bucket + "/" + viewer + "/" + member, "etag": "CAE="},
 	}
 }
 

@@ -29,7 +29,7 @@ func quiet(p *builder, n int) {
 func rename(p *builder, n int) {
 	p.names, p.module = names("archive", n), "storage"
 	for _, name := range p.names {
-		p.add(change{kind: bucketType, name: "this", key: name, actions: destroy, reason: "delete_because_no_resource_config", before: bucket(name, "EU")})
+		p.add(change{kind: bucketType, name: "this", key: name, actions: destroy, reason: blockGone, before: bucket(name, "EU")})
 	}
 	for _, name := range p.names {
 		p.add(change{module: "module.storage", kind: bucketType, name: "this", key: name, actions: create, after: bucket(name, "EU")})
@@ -41,10 +41,7 @@ func rename(p *builder, n int) {
 func shift(p *builder, n int) {
 	all := names("archive", n)
 	p.names = all[1:]
-	for i, name := range p.names {
-		p.add(change{kind: bucketType, name: "this", key: i, forced: "name", before: bucket(all[i], "EU"), after: bucket(name, "EU")})
-	}
-	p.add(change{kind: bucketType, name: "this", key: n - 1, actions: destroy, reason: "delete_because_count_index", before: bucket(all[n-1], "EU")})
+	p.dropFirst("", "this", all, bucket)
 	p.declare(bucketType, "this", "count", fields{"name": refer("var.names", "count.index")})
 }
 
@@ -68,7 +65,7 @@ func twins(p *builder, n int) {
 		p.add(change{kind: templateType, name: "pool", key: name, actions: create, after: template(i)})
 	}
 	for i := range p.names {
-		p.add(change{kind: templateType, name: "worker", key: i, actions: destroy, reason: "delete_because_no_resource_config", before: template(i)})
+		p.add(change{kind: templateType, name: "worker", key: i, actions: destroy, reason: blockGone, before: template(i)})
 	}
 	p.declare(templateType, "pool", "for_each", fields{"name_prefix": constant("worker-")})
 }
