@@ -42,7 +42,7 @@ func (f *reviewFlags) withRequest(command *cobra.Command, paths []string, use fu
 	if len(paths) == 0 {
 		return errors.New("name a plan: the output of terraform show -json or steadyplan pack, a folder or zip of them, or - for standard input")
 	}
-	collectLess()
+	tuneCollector()
 	if f.dir == "" {
 		f.dir = worktree.TopLevel()
 	}
