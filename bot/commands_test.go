@@ -202,10 +202,10 @@ func TestApplyFixesSaysWhyItDidNot(t *testing.T) {
 
 func TestApplyFixesTouchesOnlyTerraformFiles(t *testing.T) {
 	w := newWorld(t)
-	w.useRule(func(*rule.Run) []finding.Finding {
+	w.useRule(func(run *rule.Run) []finding.Finding {
 		var findings []finding.Finding
 		for _, name := range []string{"README.md", ".github/workflows/a.tf", "envs/prod/link.tf", "envs/prod/main.tf"} {
-			findings = append(findings, finding.Finding{Subject: name, Fix: &finding.Fix{Edits: []finding.Edit{{File: name, Text: "# a\n"}}}})
+			findings = append(findings, finding.Finding{Subject: name, Mend: w.mending(run, finding.Edit{File: name, Text: "# a\n"})})
 		}
 		return findings
 	})

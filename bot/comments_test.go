@@ -8,6 +8,7 @@ import (
 
 	"steadyplan/checks/finding"
 	"steadyplan/checks/rule"
+	"steadyplan/checks/verify"
 	"steadyplan/internal/bottest"
 	"steadyplan/internal/fakegithub"
 )
@@ -119,8 +120,8 @@ func TestMissingPlanOutdatesNothing(t *testing.T) {
 func TestSuggestionIsWithdrawnWhenTheFixOutgrowsIt(t *testing.T) {
 	w := newWorld(t)
 	edits := []finding.Edit{{File: "envs/prod/main.tf", Text: "# checked\n"}}
-	w.useRule(func(*rule.Run) []finding.Finding {
-		return []finding.Finding{{Summary: finding.Textf("Odd."), Fix: &finding.Fix{Title: "Mark it", Edits: edits}}}
+	w.useRule(func(run *rule.Run) []finding.Finding {
+		return []finding.Finding{{Summary: finding.Textf("Odd."), Mend: w.mending(run, edits...)}}
 	})
 	pull := w.planned(renamed)
 	w.settle()
@@ -137,6 +138,17 @@ func TestSuggestionIsWithdrawnWhenTheFixOutgrowsIt(t *testing.T) {
 func (w *world) useRule(run func(*rule.Run) []finding.Finding) {
 	w.rules = []*rule.Rule{{ID: "data-loss", Severity: finding.Error, Run: run}}
 	w.restart()
+}
+
+// mending proposes edits that change no value, which the judge must pass.
+func (w *world) mending(run *rule.Run, edits ...finding.Edit) func(*finding.Finding) {
+	proposal := &verify.Proposal{Title: "Mark it", Edits: edits, Expect: verify.Expect{AnyCaller: verify.AllCallers}}
+	return func(f *finding.Finding) {
+		var err error
+		if f.Fix, err = verify.Fix(run.Review, proposal); err != nil {
+			w.t.Errorf("the fix of %s is refused: %v", edits[0].File, err)
+		}
+	}
 }
 
 func TestThousandsOfFindingsStayWithinEveryLimit(t *testing.T) {
