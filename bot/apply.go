@@ -34,10 +34,11 @@ func (a *assessment) lacksPlans() bool {
 	return len(a.verdict.Waits)+len(a.verdict.Problems)+len(a.report.Problems) > 0
 }
 
-// mayCommit allows Terraform files only, and none behind a link, which a commit would replace with a copy.
+// mayCommit allows Terraform and Terragrunt files only, and none behind a link, which a commit would replace with a copy.
 func (a *assessment) mayCommit(name string) bool {
 	target, err := a.head.Resolve(name)
-	return err == nil && target == name && !strings.HasPrefix(name, ".github/") && (source.IsConfig(name) || source.IsVarFile(name))
+	return err == nil && target == name && !strings.HasPrefix(name, ".github/") &&
+		(source.IsConfig(name) || source.IsVarFile(name) || a.layout.IsUnitConfig(name))
 }
 
 // applyFixes answers the button with one commit, or with the reason why there is none.

@@ -16,6 +16,7 @@ import (
 	"steadyplan/checks"
 	"steadyplan/checks/config"
 	"steadyplan/checks/finding"
+	"steadyplan/checks/source"
 )
 
 // lateListings are the pauses before looking again at a finished run without artifacts. Old uploads show up late.
@@ -32,6 +33,9 @@ type assessment struct {
 	web                            hub.Repository
 
 	head, base *snapshot.Snapshot
+	// source is the head's, which the gate and the line comments share. layout is nil under a broken config.
+	source *source.Repo
+	layout *gate.Layout
 	// baseID tells apart the bases that one head can have.
 	baseID  string
 	changed []string
@@ -75,7 +79,7 @@ func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error
 		if err != nil {
 			return err
 		}
-		facts.Binaries = gate.StandIns(a.head, plans.binaries)
+		facts.Binaries = a.layout.StandIns(plans.binaries)
 		if facts.Report, err = t.withAcceptances(ctx, a, plans.report, since); err != nil {
 			return err
 		}
@@ -103,15 +107,15 @@ func (t *task) withMemory(ctx context.Context, a *assessment, plans int64, work 
 }
 
 func (t *task) readScope(ctx context.Context, a *assessment, facts *gate.Facts) error {
-	facts.Scope = gate.ScopeOf(a.head, a.changed, facts.Config.Roots)
-	facts.AddBackends(a.head, a.changed, facts.Config.Roots)
-	facts.VarFiles = gate.ChangedVarFiles(a.head, a.changed)
+	a.layout = gate.NewLayout(a.head, a.source)
+	facts.Scope = a.layout.ScopeOf(a.changed, facts.Config.Roots)
+	facts.VarFiles = a.layout.ChangedVarFiles(a.changed)
 	if len(facts.Removed) == 0 {
 		return nil
 	}
 	err := t.readBase(ctx, a)
 	if err == nil && a.base != nil {
-		facts.ForgetModules(a.base)
+		facts.ForgetModules(gate.NewLayout(a.base, a.source.At(a.base)))
 	}
 	return err
 }

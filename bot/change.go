@@ -7,6 +7,7 @@ import (
 	"steadyplan/bot/hub"
 	"steadyplan/bot/snapshot"
 	"steadyplan/bot/suggest"
+	"steadyplan/checks/source"
 )
 
 // mostListedFiles is where GitHub's list of a pull request's files ends.
@@ -17,6 +18,7 @@ func (t *task) readChange(ctx context.Context, a *assessment) (err error) {
 	if a.head, err = t.snapshot(ctx, a.sha); err != nil {
 		return err
 	}
+	a.source = source.NewRepo(a.head)
 	if a.pull == nil {
 		return t.readGroupChange(ctx, a)
 	}

@@ -91,7 +91,7 @@ func (a *assessment) planLineComments(existing []hub.Comment) (edits []commentEd
 	for _, comment := range existing {
 		posted[marker.ParseComment(comment.Body).Finding] = true
 	}
-	placer, present := suggest.Placer{Head: a.head, Diff: a.diff}, map[string]placed{}
+	placer, present := suggest.Placer{Head: a.source, Diff: a.diff}, map[string]placed{}
 	for _, f := range a.report.Findings {
 		onlyInforms := f.Severity == finding.Notice && f.Fix == nil && len(f.Keys) == 0
 		if !posted[f.ID] && (onlyInforms || len(fresh) == mostLineComments) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"steadyplan/bot/gate"
 	"steadyplan/bot/memory"
 	"steadyplan/checks"
 	"steadyplan/checks/config"
@@ -53,6 +52,8 @@ func (t *task) checkPlans(ctx context.Context, a *assessment, afresh bool) (plan
 	if err != nil {
 		return planCheck{}, err
 	}
+	// The rules parse the source for themselves, while the gate still holds its own.
+	estimate += memory.OfSource(a.head.SourceBytes())
 	var result planCheck
 	err = t.withMemory(ctx, a, estimate, func(room memory.Room) error {
 		read, err := t.readPlans(ctx, downloads, room)
@@ -76,7 +77,7 @@ func (t *task) runRules(a *assessment, read contents) *checks.Report {
 	report := checks.Run(request)
 	report.Problems = append(read.problems, report.Problems...)
 	for i := range report.Plans {
-		report.Plans[i].Folders = gate.Real(a.head, report.Plans[i].Folders...)
+		report.Plans[i].Folders = a.layout.FoldersOf(report.Plans[i])
 	}
 	return report
 }

@@ -12,11 +12,12 @@ import (
 
 // StandIns returns what must be planned for binary saved plans to be passed over. Such a file cannot be read and
 // names no root, so a readable plan must cover the folder that its artifact and path spell, or failing that any.
-func StandIns(tree Tree, origins []string) []Need {
+func (l *Layout) StandIns(origins []string) []Need {
 	if len(origins) == 0 {
 		return nil
 	}
-	folders := slices.Sorted(maps.Keys(newLayout(tree).plannable))
+	folders := append(slices.Collect(maps.Keys(l.plannable)), dirsOf(l.units)...)
+	folders = slices.Compact(slices.Sorted(slices.Values(folders)))
 	needs := make([]Need, len(origins))
 	for i, origin := range origins {
 		needs[i] = Need{Path: origin, Reach: Anywhere}
@@ -40,7 +41,7 @@ var separators = regexp.MustCompile(`[^\pL\pN]+`)
 func endingIn(origin, folder string) (segments int) {
 	spaced := func(name string) string { return separators.ReplaceAllString(" "+strings.ToLower(name)+" ", " ") }
 	text := spaced(origin)
-	for ending := ""; folder != "."; folder = path.Dir(folder) {
+	for ending := ""; folder != path.Dir(folder); folder = path.Dir(folder) {
 		if ending = path.Join(path.Base(folder), ending); !strings.Contains(text, spaced(ending)) {
 			break
 		}

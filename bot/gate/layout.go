@@ -4,53 +4,107 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
+	"steadyplan/checks"
 	"steadyplan/checks/source"
 )
 
-// layout knows where the Terraform is. It parses no file until a question needs that.
-type layout struct {
-	tree Tree
-	repo *source.Repo
-	// plannable are the folders with configuration of their own, and units those with a terragrunt.hcl.
-	plannable map[string]bool
-	units     []string
-	reads     func() map[string][]string
-	mentions  func() map[string][]string
+// Tree is the repository at one commit.
+type Tree interface {
+	fs.FS
+	Files() []string
+	// Links maps each link to the path that it leads to.
+	Links() map[string]string
+	Resolve(name string) (string, error)
 }
 
-func newLayout(tree Tree) *layout {
-	l := &layout{tree: tree, repo: source.NewRepo(tree), plannable: map[string]bool{}}
+// Layout knows where a commit's Terraform is. Without Terragrunt, it parses no file until a question needs that.
+type Layout struct {
+	tree Tree
+	repo *source.Repo
+	// plannable are the folders with configuration of their own, and those of units.
+	plannable map[string]bool
+	units     []*unit
+	// byHome holds the units by the folder that has their files. A template that no stack uses has an empty entry.
+	byHome map[string][]*unit
+	// templates are the folders that are planned only as a stack's copy.
+	templates map[string]bool
+	// unitFiles are those that some unit is known to be read from.
+	unitFiles map[string]bool
+	reads     func() map[string][]string
+	mentions  func() map[string][]string
+	mayUse    func() map[string][]string
+}
+
+// NewLayout lays out a tree, given its source.
+func NewLayout(tree Tree, repo *source.Repo) *Layout {
+	l := &Layout{
+		tree: tree, repo: repo,
+		plannable: map[string]bool{}, byHome: map[string][]*unit{}, templates: map[string]bool{}, unitFiles: map[string]bool{},
+	}
 	linked := map[string]bool{}
 	for _, target := range tree.Links() {
 		linked[target] = true
 	}
-	dirs := l.repo.Dirs()
 	for _, name := range tree.Files() {
-		dir := path.Dir(name)
 		// A folder that only holds files for others to link to is never planned, but one with a lock file has been.
-		own := source.IsConfig(name) && !linked[name] || path.Base(name) == lockFile
-		if _, known := slices.BinarySearch(dirs, dir); known && own {
-			l.plannable[dir] = true
-		} else if path.Base(name) == terragruntFile {
-			l.plannable[dir], l.units = true, append(l.units, dir)
+		if own := source.IsConfig(name) && !linked[name] || path.Base(name) == lockFile; own && l.hasConfig(path.Dir(name)) {
+			l.plannable[path.Dir(name)] = true
 		}
 	}
+	l.findUnits()
 	l.reads = sync.OnceValue(func() map[string][]string {
 		reads := map[string][]string{}
-		for _, dir := range dirs {
-			reads[dir] = l.repo.Reads(dir)
+		for _, dir := range repo.Dirs() {
+			reads[dir] = repo.Reads(dir)
 		}
 		return reads
 	})
 	l.mentions = sync.OnceValue(l.findMentions)
+	l.mayUse = sync.OnceValue(func() map[string][]string {
+		modules := map[string][]string{}
+		for _, dir := range repo.Dirs() {
+			for _, root := range repo.RootsOf(dir) {
+				modules[root] = append(modules[root], dir)
+			}
+		}
+		return modules
+	})
 	return l
 }
 
+// FoldersOf returns the folders that a plan covers, with links followed, so that they compare equal to those that a diff names.
+func (l *Layout) FoldersOf(p checks.PlanSummary) []string {
+	folders := slices.Clone(p.Folders)
+	for _, u := range l.unitsOf(p) {
+		folders = slices.Concat(folders, u.folders(), l.guessModules(u))
+	}
+	return followLinks(l.tree, folders...)
+}
+
+func followLinks(tree Tree, names ...string) []string {
+	resolved := slices.Clone(names)
+	for i, name := range names {
+		if target, err := tree.Resolve(name); err == nil {
+			resolved[i] = target
+		}
+	}
+	return resolved
+}
+
+func (l *Layout) hasConfig(dir string) bool {
+	_, found := slices.BinarySearch(l.repo.Dirs(), dir)
+	return found
+}
+
+func (l *Layout) exists(name string) bool {
+	_, err := fs.Stat(l.tree, name)
+	return err == nil
+}
+
 // withAliases adds the other names that links give to the paths.
-func (l *layout) withAliases(changed []string) []string {
+func (l *Layout) withAliases(changed []string) []string {
 	all := slices.Clone(changed)
 	for link, target := range l.tree.Links() {
 		for _, name := range changed {
@@ -60,64 +114,4 @@ func (l *layout) withAliases(changed []string) []string {
 		}
 	}
 	return all
-}
-
-func (l *layout) needOf(name string) (Need, bool) {
-	dir, base := Real(l.tree, path.Dir(name))[0], path.Base(name)
-	folder := Need{Path: dir, Folders: []string{dir}}
-	switch {
-	case source.IsConfig(name):
-		// A folder that is gone cannot be planned, but a root that still calls it can.
-		return folder, l.plannable[dir] || len(l.repo.Callers(dir)) > 0
-	case base == lockFile:
-		return folder, l.plannable[dir]
-	case source.IsVarFile(name):
-		return l.needOfVarFile(name, dir)
-	case path.Ext(name) == ".hcl" && !strings.HasPrefix(base, "."):
-		if slices.ContainsFunc(l.units, func(unit string) bool { return unit != dir && within(unit, dir) }) {
-			return Need{Path: name, Folders: []string{dir}, Reach: Beneath}, true
-		}
-		if slices.Contains(l.units, dir) {
-			return folder, true
-		}
-	}
-	readers := append(l.readers(name), l.unitsNaming(name)...)
-	return Need{Path: name, Folders: readers}, len(readers) > 0
-}
-
-// needOfVarFile gives the file to the nearest folder above it that can be planned, or else to any plan at all.
-func (l *layout) needOfVarFile(name, dir string) (Need, bool) {
-	if _, err := fs.Stat(l.tree, name); err != nil && !l.plannable[dir] {
-		return Need{}, false
-	}
-	for ; !l.plannable[dir]; dir = path.Dir(dir) {
-		if dir == "." {
-			if units := l.unitsNaming(name); len(units) > 0 {
-				return Need{Path: name, Folders: units}, true
-			}
-			return Need{Path: name, Reach: Anywhere}, true
-		}
-	}
-	return Need{Path: dir, Folders: []string{dir}}, true
-}
-
-// readers returns the folders whose plans read the path: as a data file, or as the link or submodule that holds a module.
-func (l *layout) readers(name string) []string {
-	var readers []string
-	for _, dir := range l.repo.Dirs() {
-		if matchesAny(l.reads()[dir], name) || slices.ContainsFunc(l.repo.Module(dir).Blocks("module"), func(call *source.Block) bool {
-			target, local := call.LocalSource()
-			return local && within(target, name)
-		}) {
-			readers = append(readers, dir)
-		}
-	}
-	return readers
-}
-
-// removes reports whether a changed path was configuration in a folder that now has none.
-func (l *layout) removes(name string) bool {
-	_, remains := slices.BinarySearch(l.repo.Dirs(), path.Dir(name))
-	_, err := fs.Stat(l.tree, name)
-	return err != nil && !remains && (source.IsConfig(name) || path.Base(name) == terragruntFile)
 }

@@ -1,8 +1,6 @@
 package gate
 
 import (
-	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -11,10 +9,7 @@ import (
 	"steadyplan/checks/source"
 )
 
-const (
-	terragruntFile = "terragrunt.hcl"
-	lockFile       = ".terraform.lock.hcl"
-)
+const lockFile = ".terraform.lock.hcl"
 
 // Need is something that changed, and that a complete plan must cover.
 type Need struct {
@@ -50,84 +45,83 @@ func within(name, folder string) bool {
 	return folder == "." || name == folder || strings.HasPrefix(name, folder+"/")
 }
 
-// Tree is the repository at the head.
-type Tree interface {
-	fs.FS
-	Files() []string
-	// Links maps each link to the path that it leads to.
-	Links() map[string]string
-	Resolve(name string) (string, error)
-}
-
-// Real returns the folders with links followed, so that they compare equal to those that a diff names.
-func Real(tree Tree, folders ...string) []string {
-	resolved := slices.Clone(folders)
-	for i, folder := range folders {
-		if target, err := tree.Resolve(folder); err == nil {
-			resolved[i] = target
+// needsOf returns what must be planned when a path has changed.
+func (l *Layout) needsOf(name string) []Need {
+	dir, base := followLinks(l.tree, path.Dir(name))[0], path.Base(name)
+	folder := Need{Path: dir, Folders: []string{dir}}
+	switch {
+	case source.IsConfig(name):
+		// A folder that is gone cannot be planned, but a root or unit that still uses it can.
+		return needIf(l.plannable[dir] || len(l.repo.Callers(dir)) > 0 || !l.hasConfig(dir) && l.repo.IsModule(dir), folder)
+	case base == lockFile:
+		return needIf(l.plannable[dir], folder)
+	// Another backend is another state, against which the same source may destroy everything.
+	case source.IsVarFile(name), path.Ext(name) == ".tfbackend":
+		need, ok := l.needOfVarFile(name, dir)
+		return needIf(ok, need)
+	case isTerragruntFile(name):
+		if needs := l.needsOfTerragruntFile(name, dir); len(needs) > 0 {
+			return needs
 		}
 	}
-	return resolved
+	readers := slices.Concat(l.readers(name), dirsOf(l.unitsReading(name)), dirsOf(l.unitsLayingOver(name)))
+	return needIf(len(readers) > 0, Need{Path: name, Folders: readers})
 }
 
-// Scope is what a change must have planned, and the Terraform in it that no plan is asked for.
-type Scope struct {
-	Needs []Need
-	// Removed are the folders whose configuration is gone, so that they cannot be planned.
-	Removed []string
-	// Unlisted are the changes that none of the config's roots reaches.
-	Unlisted []Need
+func needIf(due bool, need Need) []Need {
+	if !due {
+		return nil
+	}
+	return []Need{need}
 }
 
-// ScopeOf returns what follows when these paths have changed. Roots are the config's patterns, if it has any.
-func ScopeOf(tree Tree, changed, roots []string) Scope {
-	l := newLayout(tree)
-	byPath, removed := map[string]Need{}, map[string]bool{}
-	for _, name := range l.withAliases(changed) {
-		if need, ok := l.needOf(name); ok {
-			byPath[need.Path] = need
-		} else if dir := path.Dir(name); l.removes(name) && (len(roots) == 0 || matchesAny(roots, dir)) {
-			removed[dir] = true
-		}
+func (l *Layout) needsOfTerragruntFile(name, dir string) []Need {
+	readers := dirsOf(l.unitsReading(name))
+	_, isHome := l.byHome[dir]
+	isAbove := slices.ContainsFunc(l.units, func(u *unit) bool { return u.dir != dir && within(u.dir, dir) })
+	switch {
+	case path.Base(name) == stackFile && len(readers) > 0:
+		return []Need{{Path: name, Folders: append(readers, dir)}}
+	case path.Base(name) == stackFile:
+		return needIf(l.templates[dir], Need{Path: dir, Folders: []string{dir}})
+	case isHome && (source.IsUnitFile(name) || !isAbove):
+		others := slices.ContainsFunc(readers, func(reader string) bool { return !slices.Contains(dirsOf(l.byHome[dir]), reader) })
+		return append(needIf(others, Need{Path: name, Folders: readers}), Need{Path: dir, Folders: []string{dir}})
+	case len(readers) > 0:
+		return nil // It is a file like any other that units read.
+	default:
+		// Its name may be computed.
+		return needIf(isAbove, Need{Path: name, Folders: []string{dir}, Reach: Beneath})
 	}
-	scope := Scope{Removed: slices.Sorted(maps.Keys(removed))}
-	for _, name := range slices.Sorted(maps.Keys(byPath)) {
-		scope.Needs = append(scope.Needs, byPath[name])
-	}
-	if len(roots) > 0 && len(scope.Needs) > 0 {
-		scope.Needs, scope.Unlisted = l.byRoot(scope.Needs, roots)
-	}
-	return scope
 }
 
-// byRoot asks for a plan of each listed root that a need reaches.
-func (l *layout) byRoot(needs []Need, roots []string) (due, unlisted []Need) {
-	// A file that belongs to no folder may be any root's, so it cannot be asked of each.
-	for _, need := range needs {
-		if need.Reach == Anywhere {
-			due = append(due, need)
+// needOfVarFile gives a file that is named on the command line to the nearest folder above it that can be planned,
+// or else to any plan at all.
+func (l *Layout) needOfVarFile(name, dir string) (Need, bool) {
+	if !l.exists(name) && !l.plannable[dir] {
+		return Need{}, false
+	}
+	for ; !l.plannable[dir]; dir = path.Dir(dir) {
+		if dir == "." {
+			if units := l.unitsReading(name); len(units) > 0 {
+				return Need{Path: name, Folders: dirsOf(units)}, true
+			}
+			return Need{Path: name, Reach: Anywhere}, true
 		}
 	}
-	needs = slices.DeleteFunc(needs, func(need Need) bool { return need.Reach == Anywhere })
-	unlisted = slices.Clone(needs)
-	for _, dir := range slices.Sorted(maps.Keys(l.plannable)) {
-		if !matchesAny(roots, dir) {
-			continue
-		}
-		would := checks.PlanSummary{Root: dir, Folders: Real(l.tree, l.repo.Uses(dir)...)}
-		if met := func(need Need) bool { return need.metBy(would) }; slices.ContainsFunc(needs, met) {
-			due = append(due, Need{Path: dir, Folders: []string{dir}, Reach: Root})
-			unlisted = slices.DeleteFunc(unlisted, met)
-		}
-	}
-	return due, unlisted
+	return Need{Path: dir, Folders: []string{dir}}, true
 }
 
-// ForgetModules drops the removed folders that were called as modules before the change: they had no state of their own.
-func (s *Scope) ForgetModules(base fs.FS) {
-	before := source.NewRepo(base)
-	s.Removed = slices.DeleteFunc(s.Removed, func(dir string) bool {
-		_, wasThere := slices.BinarySearch(before.Dirs(), dir)
-		return len(before.Callers(dir)) > 0 || !wasThere && before.File(path.Join(dir, terragruntFile)) == nil
-	})
+// readers returns the folders whose plans read the path: as a data file, or as the link or submodule that holds a module.
+func (l *Layout) readers(name string) []string {
+	var readers []string
+	for _, dir := range l.repo.Dirs() {
+		if matchesAny(l.reads()[dir], name) || slices.ContainsFunc(l.repo.Module(dir).Blocks("module"), func(call *source.Block) bool {
+			target, local := call.LocalSource()
+			return local && within(target, name)
+		}) {
+			readers = append(readers, dir)
+		}
+	}
+	return readers
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"steadyplan/checks/source"
 )
 
 // tree is a repository whose links are given apart from its files.
@@ -84,7 +86,7 @@ func TestNeeds(t *testing.T) {
 	} {
 		for i, roots := range [][]string{nil, {"envs/*", "live/*"}} {
 			var paths []string
-			for _, need := range ScopeOf(repo, []string{changed}, roots).Needs {
+			for _, need := range NewLayout(repo, source.NewRepo(repo)).ScopeOf([]string{changed}, roots).Needs {
 				paths = append(paths, need.Path)
 			}
 			if got := strings.Join(paths, " "); got != want[i] {

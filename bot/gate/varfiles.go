@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"io/fs"
 	"maps"
 	"path"
 	"regexp"
@@ -29,32 +28,27 @@ type VarFile struct {
 }
 
 // ChangedVarFiles returns those among the changed paths.
-func ChangedVarFiles(tree Tree, changed []string) []VarFile {
-	links := tree.Links()
-	if len(links) == 0 && !slices.ContainsFunc(changed, source.IsVarFile) {
-		return nil
-	}
-	l, linked := newLayout(tree), slices.Collect(maps.Values(links))
+func (l *Layout) ChangedVarFiles(changed []string) []VarFile {
+	tree, linked := l.tree, slices.Collect(maps.Values(l.tree.Links()))
 	var files []VarFile
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(l.withAliases(changed)))) {
 		if !source.IsVarFile(name) || !l.takesFlag(name) {
 			continue
 		}
-		root, ok := l.needOfVarFile(name, Real(tree, path.Dir(name))[0])
+		root, ok := l.needOfVarFile(name, followLinks(tree, path.Dir(name))[0])
 		if root.Reach == Anywhere && slices.Contains(linked, name) {
 			continue // Its links say whose it is.
 		}
 		if ok && !neverPlanned.MatchString(strings.TrimPrefix(name, root.Path+"/")) {
-			files = append(files, VarFile{tree: tree, Path: name, Real: Real(tree, name)[0], Root: root})
+			files = append(files, VarFile{tree: tree, Path: name, Real: followLinks(tree, name)[0], Root: root})
 		}
 	}
 	return files
 }
 
 // takesFlag reports whether the file is there, and neither Terraform, Terragrunt nor HCL reads it unasked.
-func (l *layout) takesFlag(name string) bool {
-	_, err := fs.Stat(l.tree, name)
-	if err != nil || l.plannable[path.Dir(name)] && loadedUnasked.MatchString(path.Base(name)) || len(l.unitsNaming(name)) > 0 {
+func (l *Layout) takesFlag(name string) bool {
+	if !l.exists(name) || l.plannable[path.Dir(name)] && loadedUnasked.MatchString(path.Base(name)) || len(l.unitsReading(name)) > 0 {
 		return false
 	}
 	// Only a path that is spelled out counts. A pattern would excuse every file in its folder.
@@ -88,7 +82,7 @@ func varFilesOf(tree Tree, p checks.PlanSummary) []string {
 	names := slices.Clone(p.VarFiles)
 	for i, name := range names {
 		if !path.IsAbs(name) {
-			names[i] = Real(tree, path.Join(Real(tree, p.Root)[0], name))[0]
+			names[i] = followLinks(tree, path.Join(followLinks(tree, p.Root)[0], name))[0]
 		}
 	}
 	return names

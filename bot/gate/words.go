@@ -76,6 +76,9 @@ func (f Facts) exemptions() []finding.Text {
 		notes = append(notes, finding.Textf("The change to %s was not checked: no folder listed under %s in %s uses it.",
 			needNames(unlisted), finding.Code("roots"), finding.Code(config.Path)))
 	}
+	if unused := f.unmet(f.Unused); len(unused) > 0 {
+		notes = append(notes, finding.Textf("The change to %s was not checked: a template is planned through a stack, and no stack here uses it.", needNames(unused)))
+	}
 	return notes
 }
 

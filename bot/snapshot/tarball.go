@@ -93,7 +93,8 @@ func (s *Snapshot) SourceBytes() (total int64) {
 }
 
 func isSource(entry hub.Entry) bool {
-	return entry.Size <= mostFileBytes && (source.IsConfig(entry.Path) || source.IsVarFile(entry.Path) || entry.Mode == linkMode)
+	isTerraform := source.IsConfig(entry.Path) || source.IsVarFile(entry.Path) || source.IsUnitFile(entry.Path)
+	return entry.Size <= mostFileBytes && (isTerraform || entry.Mode == linkMode)
 }
 
 func isBeneath(name string, folders map[string]bool) bool {

@@ -1,7 +1,6 @@
 package suggest
 
 import (
-	"io/fs"
 	"slices"
 
 	"steadyplan/checks/finding"
@@ -18,11 +17,10 @@ type Placement struct {
 
 // Placer places the findings of one report, which it must be given in order.
 type Placer struct {
-	Head fs.FS
+	Head *source.Repo
 	Diff Diff
 	// offered holds the edits that are in a suggestion. Findings may share some, which must not be applied twice.
 	offered []finding.Edit
-	repo    *source.Repo
 	traced  int
 }
 

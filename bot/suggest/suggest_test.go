@@ -10,6 +10,7 @@ import (
 
 	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
+	"steadyplan/checks/source"
 )
 
 var patches = map[string][]Hunk{
@@ -89,7 +90,7 @@ func TestPlace(t *testing.T) {
 		"outside the diff":                           {nil, []finding.Edit{forEach}, Placement{}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			placer := Placer{Head: fstest.MapFS{"main.tf": {Data: []byte(block)}}, Diff: Diff{"main.tf": c.hunks}}
+			placer := Placer{Head: source.NewRepo(fstest.MapFS{"main.tf": {Data: []byte(block)}}), Diff: Diff{"main.tf": c.hunks}}
 			f := finding.Finding{Location: finding.Location{File: "main.tf", Line: 2}, Fix: &finding.Fix{Edits: c.edits}}
 			got, _ := placer.Place(f)
 			if diff := cmp.Diff(c.want, got); diff != "" {
@@ -120,7 +121,7 @@ func FuzzSuggestion(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content string, start, length uint8, text string, first, last uint8) {
 		head := fstest.MapFS{"main.tf": {Data: []byte(content)}}
 		fix := &finding.Fix{Edits: []finding.Edit{{File: "main.tf", Start: int(start), End: int(start) + int(length), Text: text}}}
-		placer := Placer{Head: head, Diff: Diff{"main.tf": {{First: int(first), Last: int(last)}}}}
+		placer := Placer{Head: source.NewRepo(head), Diff: Diff{"main.tf": {{First: int(first), Last: int(last)}}}}
 		got, ok := placer.Place(finding.Finding{Fix: fix})
 		if !ok {
 			return

@@ -34,11 +34,11 @@ func (p *Placer) suggest(f finding.Finding) (Placement, bool) {
 	if len(p.Diff[file]) == 0 || slices.ContainsFunc(f.Fix.Edits, func(edit finding.Edit) bool { return edit.File != file }) {
 		return Placement{}, false
 	}
-	before, err := fs.ReadFile(p.Head, file)
+	before, err := fs.ReadFile(p.Head.FS(), file)
 	if err != nil || !p.nearHunk(file, before, f.Fix.Edits[0]) {
 		return Placement{}, false
 	}
-	after, err := edit.Apply(p.Head, f.Fix)
+	after, err := edit.Apply(p.Head.FS(), f.Fix)
 	if err != nil {
 		return Placement{}, false
 	}
@@ -101,7 +101,7 @@ func (p *Placer) aboveBlock(f finding.Finding) (Placement, bool) {
 		}
 		added += strings.Trim(edit.Text, "\n") + "\n\n"
 	}
-	data, err := fs.ReadFile(p.Head, f.File)
+	data, err := fs.ReadFile(p.Head.FS(), f.File)
 	lines := splitLines(data)
 	if err != nil || f.Line > len(lines) || !blockStart.MatchString(lines[f.Line-1]) {
 		return Placement{}, false
@@ -131,7 +131,7 @@ func (p *Placer) replacing(file string, lines []string, first, last int, text st
 		return Placement{}, false
 	}
 	// The diff of a link shows its target's name, not the lines that we read through it.
-	if info, err := fs.Lstat(p.Head, file); err != nil || !info.Mode().IsRegular() {
+	if info, err := fs.Lstat(p.Head.FS(), file); err != nil || !info.Mode().IsRegular() {
 		return Placement{}, false
 	}
 	suggestion := &Suggestion{Old: strings.Join(lines[first-1:last], ""), New: text}

@@ -24,10 +24,7 @@ func (p *Placer) upstream(f finding.Finding) []finding.Location {
 	if p.traced++; len(f.Roots) == 0 || p.traced > mostTracedFindings {
 		return nil
 	}
-	if p.repo == nil {
-		p.repo = source.NewRepo(p.Head)
-	}
-	root := p.repo.Root(f.Roots[0], &plan.Plan{})
+	root := p.Head.Root(f.Roots[0], &plan.Plan{})
 	type scoped struct {
 		scope *source.Scope
 		block *source.Block
@@ -54,7 +51,7 @@ func (p *Placer) upstream(f finding.Finding) []finding.Location {
 					continue
 				}
 				if step.Kind == source.VariableStep && step.Scope.Parent == nil {
-					places = append(places, p.inVarFiles(step.Name, root.Dir)...)
+					places = append(places, p.inVarFiles(step.Name, root)...)
 				}
 				places = append(places, rule.At(step.Range))
 			}
@@ -64,13 +61,14 @@ func (p *Placer) upstream(f finding.Finding) []finding.Location {
 }
 
 // inVarFiles returns where the root's changed tfvars files set a variable: a plain plan does not say which it was given.
-func (p *Placer) inVarFiles(variable, root string) []finding.Location {
+func (p *Placer) inVarFiles(variable string, root *source.Root) []finding.Location {
 	var places []finding.Location
 	for name := range p.Diff {
-		if !source.IsVarFile(name) || root != "." && !strings.HasPrefix(name, root+"/") {
+		holds := func(dir string) bool { return dir == "." || strings.HasPrefix(name, dir+"/") }
+		if !source.IsVarFile(name) || !holds(root.Home) && !holds(root.Dir) {
 			continue
 		}
-		if file := p.repo.File(name); file != nil && file.Body != nil && file.Body.Attributes[variable] != nil {
+		if file := p.Head.File(name); file != nil && file.Body != nil && file.Body.Attributes[variable] != nil {
 			places = append(places, rule.At(file.Body.Attributes[variable].SrcRange))
 		}
 	}
