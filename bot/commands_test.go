@@ -200,11 +200,24 @@ func TestApplyFixesSaysWhyItDidNot(t *testing.T) {
 	}
 }
 
+// applyFixes clicks the button, and returns the files that the commit changed.
+func (w *world) applyFixes(pull *fakegithub.Pull, want ...string) files {
+	w.t.Helper()
+	before := pull.Files()
+	w.expect(pull, "failure").Click(fakegithub.Maintainer, "apply-fixes")
+	w.settle()
+	changed := fakegithub.Changes(before, pull.Files())
+	if names := slices.Sorted(maps.Keys(changed)); !slices.Equal(names, want) {
+		w.t.Fatalf("the commit changed %v, want %v", names, want)
+	}
+	return changed
+}
+
 func TestApplyFixesTouchesOnlyTerraformFiles(t *testing.T) {
 	w := newWorld(t)
 	w.useRule(func(run *rule.Run) []finding.Finding {
 		var findings []finding.Finding
-		for _, name := range []string{"README.md", ".github/workflows/a.tf", "envs/prod/link.tf", "envs/prod/main.tf"} {
+		for _, name := range []string{"README.md", "image.pkr.hcl", ".github/workflows/a.tf", "envs/prod/link.tf", "envs/prod/main.tf"} {
 			findings = append(findings, finding.Finding{Subject: name, Mend: w.mending(run, finding.Edit{File: name, Text: "# a\n"})})
 		}
 		return findings
@@ -213,12 +226,7 @@ func TestApplyFixesTouchesOnlyTerraformFiles(t *testing.T) {
 	change["shared/link.tf"], change["envs/prod/link.tf"] = "locals {}\n", fakegithub.Symlink("../../shared/link.tf")
 	pull := w.open("", change)
 	planProd(pull, grown)
-	before := pull.Files()
-	w.expect(pull, "failure").Click(fakegithub.Maintainer, "apply-fixes")
-	w.settle()
-	if changed := slices.Sorted(maps.Keys(fakegithub.Changes(before, pull.Files()))); !slices.Equal(changed, []string{"envs/prod/main.tf"}) {
-		t.Errorf("the commit changed %v", changed)
-	}
+	w.applyFixes(pull, "envs/prod/main.tf")
 }
 
 func TestEverythingElseWorksWithoutContentsWrite(t *testing.T) {

@@ -16,7 +16,13 @@ type leg struct {
 
 func (w *world) upload(run *fakegithub.Run, l leg) {
 	w.t.Helper()
-	plans, err := plan.Read(strings.NewReader(planOf(original, original)["plan.json"]), "plan.json")
+	run.Upload(strings.ReplaceAll("tfplan-"+l.root+"-"+l.varFile, "/", "-"), w.packed(planOf(original, original), l))
+}
+
+// packed returns an artifact's plan as steadyplan pack would write it for the leg.
+func (w *world) packed(artifact files, l leg) files {
+	w.t.Helper()
+	plans, err := plan.Read(strings.NewReader(artifact["plan.json"]), "plan.json")
 	if err != nil {
 		w.t.Fatal(err)
 	}
@@ -26,7 +32,7 @@ func (w *world) upload(run *fakegithub.Run, l leg) {
 	if err := plan.WritePacked(&packed, pack.Redact(p).Plan); err != nil {
 		w.t.Fatal(err)
 	}
-	run.Upload(strings.ReplaceAll("tfplan-"+l.root+"-"+l.varFile, "/", "-"), files{"plan.json": packed.String()})
+	return files{"plan.json": packed.String()}
 }
 
 func TestChangedVarFileNeedsAPlanMadeWithIt(t *testing.T) {

@@ -33,8 +33,9 @@ type Layout struct {
 	// unitFiles are those that some unit is known to be read from.
 	unitFiles map[string]bool
 	reads     func() map[string][]string
-	mentions  func() map[string][]string
-	mayUse    func() map[string][]string
+	mentions  func() map[string]map[string]int
+	// mayUse holds the folders that each root uses, or may where a source is computed.
+	mayUse func() map[string][]string
 }
 
 // NewLayout lays out a tree, given its source.

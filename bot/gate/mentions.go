@@ -2,7 +2,6 @@ package gate
 
 import (
 	"bytes"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -15,53 +14,55 @@ import (
 // quotedName matches the last part of a path in quotes, whatever functions make up the rest.
 var quotedName = regexp.MustCompile(`["/]([^"/\\\s]+\.\w+)\\?"`)
 
-// findMentions maps each file name to the Terragrunt files that hold it, once for each time that they do.
-func (l *Layout) findMentions() map[string][]string {
-	mentions := map[string][]string{}
-	for _, name := range l.tree.Files() {
-		if !isTerragruntFile(name) {
+// findMentions counts, for each file name, how often each Terragrunt file holds it.
+func (l *Layout) findMentions() map[string]map[string]int {
+	mentions := map[string]map[string]int{}
+	for _, file := range l.tree.Files() {
+		if !isTerragruntFile(file) {
 			continue
 		}
-		data, _ := l.repo.Read(name) // The tree keeps its own account of what it could not read.
+		data, _ := l.repo.Read(file) // The tree keeps its own account of what it could not read.
 		for _, match := range quotedName.FindAllSubmatch(data, -1) {
-			mentions[string(match[1])] = append(mentions[string(match[1])], name)
+			name := string(match[1])
+			if mentions[name] == nil {
+				mentions[name] = map[string]int{}
+			}
+			mentions[name][file]++
 		}
 	}
 	return mentions
 }
 
-// naming returns the files that hold a file's name, and those that hold theirs.
-func (l *Layout) naming(name string) []string {
-	found := map[string]bool{}
+// byName returns a test of whether a unit's files hold the name of a file, or of another that does.
+func (l *Layout) byName(name string) func(*unit) bool {
+	naming := map[string]bool{}
+	// A file that no unit is known to read is taken to be for those below it.
+	var above []string
 	for queue := []string{name}; len(queue) > 0; queue = queue[1:] {
 		if isEntryFile(queue[0]) {
 			continue // Every unit or stack has one of that name.
 		}
-		for _, file := range l.mentions()[path.Base(queue[0])] {
-			if !found[file] {
-				found[file], queue = true, append(queue, file)
+		for file := range l.mentions()[path.Base(queue[0])] {
+			if naming[file] {
+				continue
+			}
+			if naming[file], queue = true, append(queue, file); !l.unitFiles[file] {
+				above = append(above, path.Dir(file))
 			}
 		}
 	}
-	return slices.Collect(maps.Keys(found))
-}
-
-// mayRead takes a Terragrunt file that no unit is known to read to be one for the units below it.
-func (l *Layout) mayRead(u *unit, file string) bool {
-	return slices.Contains(u.reads, file) || !l.unitFiles[file] && within(u.dir, path.Dir(file))
+	return func(u *unit) bool {
+		return (slices.ContainsFunc(u.reads, func(file string) bool { return naming[file] }) ||
+			slices.ContainsFunc(above, func(dir string) bool { return within(u.dir, dir) })) && !l.meansOthers(u, name)
+	}
 }
 
 // meansOthers reports whether each time that the unit's files hold the name, it has been found to be another file.
 func (l *Layout) meansOthers(u *unit, name string) bool {
-	namesakes, mentions := 0, 0
+	base, namesakes, mentions := path.Base(name), 0, 0
 	for _, file := range u.reads {
-		if path.Base(file) == path.Base(name) {
+		if mentions += l.mentions()[base][file]; path.Base(file) == base {
 			namesakes++
-		}
-	}
-	for _, file := range l.mentions()[path.Base(name)] {
-		if slices.Contains(u.reads, file) {
-			mentions++
 		}
 	}
 	return namesakes > 0 && namesakes >= mentions && l.exists(name)

@@ -78,19 +78,20 @@ func needIf(due bool, need Need) []Need {
 func (l *Layout) needsOfTerragruntFile(name, dir string) []Need {
 	readers := dirsOf(l.unitsReading(name))
 	_, isHome := l.byHome[dir]
+	inUnit := isHome || slices.ContainsFunc(l.units, func(u *unit) bool { return u.dir == dir && !u.vague })
+	others := slices.ContainsFunc(readers, func(reader string) bool { return reader != dir && !slices.Contains(dirsOf(l.byHome[dir]), reader) })
 	isAbove := slices.ContainsFunc(l.units, func(u *unit) bool { return u.dir != dir && within(u.dir, dir) })
 	switch {
 	case path.Base(name) == stackFile && len(readers) > 0:
 		return []Need{{Path: name, Folders: append(readers, dir)}}
 	case path.Base(name) == stackFile:
 		return needIf(l.templates[dir], Need{Path: dir, Folders: []string{dir}})
-	case isHome && (source.IsUnitFile(name) || !isAbove):
-		others := slices.ContainsFunc(readers, func(reader string) bool { return !slices.Contains(dirsOf(l.byHome[dir]), reader) })
+	case inUnit && (!isAbove || source.IsUnitFile(name) && !others):
 		return append(needIf(others, Need{Path: name, Folders: readers}), Need{Path: dir, Folders: []string{dir}})
 	case len(readers) > 0:
 		return nil // It is a file like any other that units read.
 	default:
-		// Its name may be computed.
+		// The units below it may read it by a computed name.
 		return needIf(isAbove, Need{Path: name, Folders: []string{dir}, Reach: Beneath})
 	}
 }

@@ -69,7 +69,7 @@ func (l *Layout) findUnits() {
 	generated := dirsOf(l.units)
 	for _, name := range entries {
 		dir := path.Dir(name)
-		if !source.IsUnitFile(name) || l.repo.Unit(dir) != nil && !l.isUnit(name) {
+		if !source.IsUnitFile(name) || l.repo.Unit(dir) != nil && !l.isUnit(name, generated) {
 			continue
 		}
 		// A file past a limit makes a unit too, or a change to it would need no plan.
@@ -90,13 +90,14 @@ func (l *Layout) findUnits() {
 }
 
 // isUnit is false for a file that is there for the units below it to include, even if none is known to.
-func (l *Layout) isUnit(name string) bool {
+func (l *Layout) isUnit(name string, generated []string) bool {
 	dir, units := path.Dir(name), l.repo.Units()
 	if _, found := slices.BinarySearch(units, dir); !found || l.repo.Unit(dir).Reads[0] != name {
 		return false
 	}
+	isBelow := func(other string) bool { return other != dir && within(other, dir) }
 	return l.hasConfig(l.repo.ModuleOf(dir)) || setsSource(l.repo.File(name)) ||
-		!slices.ContainsFunc(units, func(other string) bool { return other != dir && within(other, dir) })
+		!slices.ContainsFunc(units, isBelow) && !slices.ContainsFunc(generated, isBelow)
 }
 
 func setsSource(file *source.File) bool {
@@ -148,43 +149,4 @@ func spelledBy(origin string, units []*unit) []*unit {
 		return nil
 	}
 	return best
-}
-
-// unitsReading returns the units whose Terragrunt configuration reads a file.
-func (l *Layout) unitsReading(name string) []*unit {
-	if len(l.units) == 0 {
-		return nil
-	}
-	var certain, named []*unit
-	naming := l.naming(name)
-	for _, u := range l.units {
-		if slices.Contains(u.reads, name) {
-			certain = append(certain, u)
-		} else if slices.ContainsFunc(naming, func(file string) bool { return l.mayRead(u, file) }) && !l.meansOthers(u, name) {
-			named = append(named, u)
-		}
-	}
-	// Each region may have a region.yaml, which only the units beneath it find.
-	isBeneath := func(u *unit) bool { return within(u.dir, path.Dir(name)) || within(u.home, path.Dir(name)) }
-	if slices.ContainsFunc(certain, isBeneath) || slices.ContainsFunc(named, isBeneath) {
-		named = slices.DeleteFunc(named, func(u *unit) bool { return !isBeneath(u) })
-	}
-	return append(certain, named...)
-}
-
-// unitsLayingOver returns the units that have the file in their folder, and whose module reads it: Terragrunt plans
-// a copy of the module with that folder laid over it.
-func (l *Layout) unitsLayingOver(name string) []*unit {
-	var units []*unit
-	for home := name; home != "."; {
-		home = path.Dir(home)
-		for _, u := range l.byHome[home] {
-			if slices.ContainsFunc(append(l.guessModules(u), u.repo.ModuleOf(u.at)), func(module string) bool {
-				return matchesAny(l.reads()[module], path.Join(module, strings.TrimPrefix(name, home+"/")))
-			}) {
-				units = append(units, u)
-			}
-		}
-	}
-	return units
 }
