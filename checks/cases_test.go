@@ -22,6 +22,8 @@ import (
 	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/plan/pack"
+	"steadyplan/checks/source"
 )
 
 const casesDir = "../testdata/cases"
@@ -79,6 +81,7 @@ func (r recording) plan() *plan.Plan {
 	}
 	p := must(plan.Read(bytes.NewReader(data), "plan.json"))[0]
 	p.Root, p.Label = r.Root, r.Label
+	p.Downloaded = must(pack.Downloaded(os.DirFS(path.Join(r.dir, "downloaded")), nil, true))
 	for _, arg := range r.PlanArgs {
 		if file, ok := strings.CutPrefix(arg, "-var-file="); ok {
 			p.VarFiles = append(p.VarFiles, file)
@@ -201,8 +204,8 @@ func TestTheRootIsInferred(t *testing.T) {
 		request := c.request()
 		request.Plans[0].Root = ""
 		got := checks.Run(request).Plans[0].Root
-		// A log has no configuration, so it may fit several roots.
-		if got != c.Root && (got != "" || request.Plans[0].Config != nil) {
+		// A log has no configuration, so it may fit several roots, and so may a module that several units plan.
+		if got != c.Root && (got != "" || request.Plans[0].Config != nil && len(source.NewRepo(request.Head).Units()) < 2) {
 			t.Errorf("inferred %q, want %q", got, c.Root)
 		}
 	})
