@@ -30,6 +30,8 @@ type Request struct {
 	Plans []*plan.Plan
 	// Head and Base are the repository after and before the change. Either may be nil.
 	Head, Base fs.FS
+	// Source, if set, is Head as far as the caller has parsed it already.
+	Source *source.Repo
 	// Modules returns the folder of a root's downloaded modules, or nil, for plans that do not carry them.
 	// If it is nil, they are looked for in Head.
 	Modules func(root string) fs.FS
@@ -67,7 +69,7 @@ type checked struct {
 
 // Run reviews the plans. A rule that panics, or a source file past a limit, becomes one of the report's Problems.
 func Run(request Request) *Report {
-	head := source.NewRepo(request.Head)
+	head := cmp.Or(request.Source, source.NewRepo(request.Head))
 	review := &rule.Review{HeadRepo: head, BaseRepo: head.At(request.Base)}
 	runs := make([]*checked, len(request.Plans))
 	for i, given := range request.Plans {

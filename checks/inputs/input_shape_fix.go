@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -71,12 +72,9 @@ func isOneElement(expr hclsyntax.Expression) bool {
 	return value.Type() != cty.String || value.AsString() != "" && !strings.ContainsAny(value.AsString(), ",;[ \n")
 }
 
-// holdsSecrets reports whether a tfvars file sets a sensitive variable, which the lines around a patch could show.
+// holdsSecrets reports whether a tfvars or Terragrunt file sets a sensitive variable, which the lines around a patch could show.
 func (d *diagnosis) holdsSecrets(file *source.File) bool {
-	for name := range file.Body.Attributes {
-		if variable := d.root.Top.Module.Variables[name]; variable != nil && shape.IsSecret(variable) {
-			return true
-		}
-	}
-	return false
+	return !source.IsConfig(file.Path) && slices.ContainsFunc(d.root.Top.Module.Blocks("variable"), func(variable *source.Block) bool {
+		return shape.IsSecret(variable) && bytes.Contains(file.Bytes, []byte(variable.Name()))
+	})
 }

@@ -24,6 +24,8 @@ const (
 type moduleSource struct {
 	kind sourceKind
 	dir  string
+	// name is the last part of a path.
+	name string
 	// prefix and suffix are what is known of the folder of an unknownSource.
 	prefix, suffix string
 }
@@ -46,9 +48,9 @@ func parseSource(text, from string) moduleSource {
 	}
 	dir, inside := inRepository(from, strings.ReplaceAll(text, `\`, "/"))
 	if !inside {
-		return moduleSource{kind: outsideSource}
+		return moduleSource{kind: outsideSource, name: path.Base(dir)}
 	}
-	return moduleSource{kind: localSource, dir: dir}
+	return moduleSource{kind: localSource, dir: dir, name: path.Base(dir)}
 }
 
 // looksRemote matches a part of a source that no path has.

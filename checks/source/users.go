@@ -44,7 +44,11 @@ func (r *Repo) indexUses() *useIndex {
 	}
 	index.units = r.findUnits()
 	for _, dir := range index.units {
-		if source := r.Unit(dir).source; source.dir != dir {
+		switch source := r.Unit(dir).source; {
+		case source.kind == outsideSource || source.kind == localSource && source.dir != dir && r.Module(source.dir) == nil:
+			// The unit is a stack's template, whose path leads somewhere only from where the stack puts it.
+			add(dir, moduleSource{kind: unknownSource, suffix: "/" + source.name})
+		case source.dir != dir:
 			add(dir, source)
 		}
 	}
