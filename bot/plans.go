@@ -70,7 +70,7 @@ func (t *task) checkPlans(ctx context.Context, a *assessment, afresh bool) (plan
 }
 
 func (t *task) runRules(a *assessment, read contents) *checks.Report {
-	request := checks.Request{Plans: read.plans, Head: a.head, Config: a.settings, Rules: t.rules}
+	request := checks.Request{Plans: read.plans, Head: a.head, Source: a.source, Config: a.settings, Rules: t.rules}
 	if a.base != nil {
 		request.Base = a.base
 	}
