@@ -181,6 +181,9 @@ func (k keyShape) isLabel(identity keyShape) bool {
 func chooseKey(group *RepeatGroup, sites []*site) (keyShape, error) {
 	shortest, err := shortestKey(group, sites)
 	identity := identityKey(group, sites)
+	if !slices.ContainsFunc(shortest, func(f field) bool { return f.quality == naming }) && identityUnknown(group, sites) {
+		return nil, errNoKey
+	}
 	if len(identity) == 0 || shortest.isLabel(identity) ||
 		slices.ContainsFunc(sites, func(s *site) bool {
 			return !identity.unique(s.elements) || err == nil && s.keeps(shortest) && !s.keeps(identity)

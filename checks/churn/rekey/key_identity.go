@@ -150,3 +150,17 @@ func identityKey(group *RepeatGroup, sites []*site) keyShape {
 	}
 	return shape
 }
+
+// identityUnknown reports whether a part of some entry's identity is not known before an apply. A key without it would not last.
+func identityUnknown(group *RepeatGroup, sites []*site) bool {
+	for _, f := range identityFields(group, sites[0]) {
+		for _, s := range sites {
+			for _, element := range s.elements {
+				if value, found := f.valueIn(element); found && !value.IsWhollyKnown() {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

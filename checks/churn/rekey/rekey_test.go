@@ -46,17 +46,18 @@ func counted(list, kind string, arguments ...string) string {
 func TestKeys(t *testing.T) {
 	const grant, rule = "google_project_iam_member", "aws_security_group_rule"
 	for name, test := range map[string]struct{ source, want string }{
-		"the element":        {counted(`["a", "b"]`, "google_storage_bucket", "name = @"), "a b"},
-		"the object's name":  {counted(`[{ n = "a", l = "EU" }, { n = "b", l = "US" }]`, "google_storage_bucket", "name = @.n", "location = @.l"), "a b"},
-		"all of the name":    {counted(`[{ app = "a", env = "x" }, { app = "b", env = "x" }]`, "google_storage_bucket", `name = "${@.app}-${@.env}"`), "a/x b/x"},
-		"member and role":    {counted(`[{ who = "ann", role = "r" }, { who = "bob", role = "r" }]`, grant, "member = @.who", "role = @.role"), "ann/r bob/r"},
-		"the author's label": {counted(`[{ name = "web", port = 80 }, { name = "ssh", port = 22 }]`, rule, "from_port = @.port", "description = @.name"), "web ssh"},
-		"ports and ranges":   {counted(`[{ port = 80, to = ["a", "b"] }, { port = 22, to = ["c"] }]`, rule, "from_port = @.port", "cidr_blocks = @.to"), "a,b/80 c/22"},
-		"a missing field":    {counted(`[{ to = "a" }, { to = "b", port = 22 }]`, rule, `from_port = lookup(@, "port", 80)`, "cidr_blocks = [@.to]"), "a/ b/22"},
-		"never a secret":     {counted(`[{ password = "a" }, { password = "b" }]`, "google_sql_user", "name = @.password"), ""},
-		"never a sensitive":  {counted(`[sensitive("a"), "b"]`, "google_storage_bucket", "name = @"), ""},
-		"never an unknown":   {counted(`[timestamp(), "b"]`, "google_storage_bucket", "name = @"), ""},
-		"never a repeat":     {counted(`["a", "a"]`, "terraform_data", "input = @"), ""},
+		"the element":          {counted(`["a", "b"]`, "google_storage_bucket", "name = @"), "a b"},
+		"the object's name":    {counted(`[{ n = "a", l = "EU" }, { n = "b", l = "US" }]`, "google_storage_bucket", "name = @.n", "location = @.l"), "a b"},
+		"all of the name":      {counted(`[{ app = "a", env = "x" }, { app = "b", env = "x" }]`, "google_storage_bucket", `name = "${@.app}-${@.env}"`), "a/x b/x"},
+		"member and role":      {counted(`[{ who = "ann", role = "r" }, { who = "bob", role = "r" }]`, grant, "member = @.who", "role = @.role"), "ann/r bob/r"},
+		"the author's label":   {counted(`[{ name = "web", port = 80 }, { name = "ssh", port = 22 }]`, rule, "from_port = @.port", "description = @.name"), "web ssh"},
+		"ports and ranges":     {counted(`[{ port = 80, to = ["a", "b"] }, { port = 22, to = ["c"] }]`, rule, "from_port = @.port", "cidr_blocks = @.to"), "a,b/80 c/22"},
+		"a missing field":      {counted(`[{ to = "a" }, { to = "b", port = 22 }]`, rule, `from_port = lookup(@, "port", 80)`, "cidr_blocks = [@.to]"), "a/ b/22"},
+		"half of the identity": {counted(`[{ who = timestamp(), role = "r" }, { who = "bob", role = "s" }]`, grant, "member = @.who", "role = @.role"), ""},
+		"never a secret":       {counted(`[{ password = "a" }, { password = "b" }]`, "google_sql_user", "name = @.password"), ""},
+		"never a sensitive":    {counted(`[sensitive("a"), "b"]`, "google_storage_bucket", "name = @"), ""},
+		"never an unknown":     {counted(`[timestamp(), "b"]`, "google_storage_bucket", "name = @"), ""},
+		"never a repeat":       {counted(`["a", "a"]`, "terraform_data", "input = @"), ""},
 	} {
 		run := runOf(test.source)
 		if got := strings.Join(rekey.KeysFor(firstGroup(run), run, nil), " "); got != test.want {

@@ -102,6 +102,14 @@ func changesWithPosition(sites []*site, member *source.Block) bool {
 		computed := false
 		replacing(attribute.Expr, func(expr hclsyntax.Expression) ([]finding.Edit, bool) {
 			computed = computed || isOwnKey(expr)
+			// element(list, flag ? 0 : count.index) picks from a list too.
+			picks := callOf(expr, "element", 2)
+			if picks != nil {
+				choice, ok := picks[1].(*hclsyntax.ConditionalExpr)
+				if ok && (isOwnKey(choice.TrueResult) || isOwnKey(choice.FalseResult)) {
+					return nil, true
+				}
+			}
 			return nil, indexed(expr) != nil
 		})
 		if computed && needsOldIndex(sites, member, []string{name}) {
