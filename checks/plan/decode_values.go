@@ -76,6 +76,7 @@ func (d *valueDecoder) value(text []byte) any {
 			return nil
 		}
 	}
+	d.weighObject(fields)
 	d.lastText, d.last, d.lastSize = append(d.lastText[:0], text...), fields, len(fields)
 	return fields
 }
@@ -109,6 +110,7 @@ func (d *valueDecoder) nested(c *cursor) any {
 			key := d.intern(name)
 			fields[key] = d.nested(c)
 		}
+		d.weighObject(fields)
 		return fields
 	case '[':
 		list := []any{}
@@ -128,6 +130,13 @@ func (d *valueDecoder) count() bool {
 	}
 	d.weigh(1)
 	return true
+}
+
+// weighObject adds what a small object weighs beyond its attributes.
+func (d *valueDecoder) weighObject(fields map[string]any) {
+	if len(fields) > 0 {
+		d.weigh(max(0, leastObjectParts-len(fields)))
+	}
 }
 
 func (d *valueDecoder) weigh(parts int) {

@@ -24,6 +24,8 @@ const (
 	maxValueParts = 1_000_000
 	maxParts      = 20_000_000
 	heavyPart     = 4
+	// leastObjectParts is what even an object of one attribute weighs, since Go gives every map room for eight.
+	leastObjectParts = 11
 
 	maxObjects = 100_000
 	maxLayers  = 2
