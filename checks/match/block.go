@@ -14,8 +14,9 @@ import (
 
 // block is a resource block as it is written, with its instances in all instances of its module.
 type block struct {
-	nodes      []*node
-	olds, news int
+	namedByPosition *bool
+	nodes           []*node
+	olds, news      int
 
 	// config is nil for a block that is gone, and for a plan without its configuration.
 	config *tfjson.ConfigResource

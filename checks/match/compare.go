@@ -63,6 +63,7 @@ func (m *matcher) compare(old, n *node) verdict {
 	}
 	c.compareLinks()
 	c.compareNames()
+	c.named = c.named || !c.refused && c.hasSameOnlyParent()
 	if !c.named && !c.refused {
 		c.compareLabels()
 		c.named = !c.unnamable && !c.relabelled && !c.retargeted && m.isAttachment(n)
@@ -77,6 +78,8 @@ func (c *comparison) diff(old, next plan.Value, path string) {
 	case staleBelow && c.isStalePath(path), equal(old, next, path[strings.LastIndexByte(path, '.')+1:]):
 	case shifted(c.old, c.next) && c.isSlot(c.next, path):
 		c.slotted = true
+	case k.ByValue(path) != nil && !staleBelow:
+		c.refused, c.changed = c.refused || replacesByValue(k.Type, path, old, next), true
 	case k.forces(path) && !staleBelow, provider.OnlyGrows(path) && isLess(next, old):
 		c.refused = true
 	case next.IsObject() && (k.Listed || staleBelow):
@@ -114,6 +117,25 @@ func (c *comparison) edit(old plan.Value, path string) {
 	default:
 		c.changed = true
 	}
+}
+
+// replacesByValue takes a value that is unknown or hidden for one that does.
+func replacesByValue(facts *provider.Type, path string, old, next plan.Value) bool {
+	was, _ := old.Scalar()
+	is, _ := next.Scalar()
+	return next.HasUnknown() || isDigest(was) || isDigest(is) || facts.ByValue(path)(was, is)
+}
+
+// hasSameOnlyParent reports whether both are the one child of their type that some parent can have.
+func (c *comparison) hasSameOnlyParent() bool {
+	paths := c.next.kind.OnlyChildOf
+	return len(paths) > 0 && !isEmpty(c.old.Before.Attr(paths[0]).Raw()) && !slices.ContainsFunc(paths, func(path string) bool {
+		if at := slices.IndexFunc(c.links, func(l link) bool { return l.path == path }); at >= 0 {
+			result := c.check(c.links[at], c.old)
+			return result == differs || result == unverified
+		}
+		return !equal(c.old.Before.Attr(path), c.next.After.Attr(path), path) || c.next.After.Attr(path).HasUnknown()
+	})
 }
 
 func (c *comparison) isStalePath(path string) bool {

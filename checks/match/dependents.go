@@ -4,7 +4,7 @@ import (
 	"slices"
 )
 
-// votes collects what the consumers of a new object say that it was.
+// votes collects what the dependents of a new object say that it was.
 type votes struct {
 	old *node
 	// split is set when they disagree.
@@ -13,7 +13,7 @@ type votes struct {
 	dependentMoved, dependentForcesNew bool
 }
 
-// prior returns the old object that a consumer is, or most likely is, or nil.
+// prior returns the old object that a dependent is, or most likely is, or nil.
 func (m *matcher) prior(n *node) *node {
 	if n.kind == nil || n.movedFrom != nil {
 		if n.movedFrom == nil && n.inPlace() {
@@ -37,7 +37,7 @@ func hopeful(c candidate) candidate {
 }
 
 // dependents visits every link of every new object.
-func (m *matcher) dependents(visit func(consumer *node, l link)) {
+func (m *matcher) dependents(visit func(dependent *node, l link)) {
 	for i := range m.nodes {
 		if n := &m.nodes[i]; n.hasNew() && n.Deposed == "" && (n.kind != nil || !n.Actions.NoOp()) {
 			for _, l := range m.linksOf(n) {
@@ -47,16 +47,22 @@ func (m *matcher) dependents(visit func(consumer *node, l link)) {
 	}
 }
 
-// pairByDependents pairs an object with the one whose value its consumers held before.
-func (m *matcher) pairByDependents() {
+// mostLinksAway is how far the dependent that tells two twins apart may be from them.
+const mostLinksAway = 3
+
+// collectVotes asks the dependents of each open object. One that is undecided itself goes by the earlier votes on it.
+func (m *matcher) collectVotes(earlier map[*node]*votes) map[*node]*votes {
 	allVotes := map[*node]*votes{}
-	m.dependents(func(consumer *node, l link) {
+	m.dependents(func(dependent *node, l link) {
 		// Of several instances of one block, a link that is not exact may mean any.
 		for _, p := range l.parents {
 			if p.kind == nil || p.closed || !l.exact && slices.ContainsFunc(l.parents, func(q parent) bool { return q.kind == p.kind && q.node != p.node }) {
 				continue
 			}
-			was := m.prior(consumer)
+			was := m.prior(dependent)
+			if vote := earlier[dependent]; was == nil && vote != nil && !vote.split && m.judge(vote.old, dependent).fits() {
+				was = vote.old
+			}
 			old := m.mentioned(l, p, was)
 			if old == nil {
 				continue
@@ -66,11 +72,24 @@ func (m *matcher) pairByDependents() {
 			}
 			b := allVotes[p.node]
 			b.split = b.split || b.old != old
-			if was != consumer && m.hasName(consumer) {
-				b.dependentMoved, b.dependentForcesNew = true, b.dependentForcesNew || consumer.kind.forces(l.path)
+			if was != dependent && m.hasName(dependent) {
+				b.dependentMoved, b.dependentForcesNew = true, b.dependentForcesNew || dependent.kind.forces(l.path)
 			}
 		}
 	})
+	return allVotes
+}
+
+// pairByDependents pairs an object with the one whose value its dependents held before.
+func (m *matcher) pairByDependents() {
+	allVotes := m.collectVotes(nil)
+	for range mostLinksAway - 1 {
+		further := m.collectVotes(allVotes)
+		if len(further) == len(allVotes) {
+			break
+		}
+		allVotes = further
+	}
 	wanted := map[*node]int{}
 	for _, b := range allVotes {
 		wanted[b.old]++
@@ -93,12 +112,12 @@ func (m *matcher) hasName(n *node) bool {
 	return slices.ContainsFunc(n.kind.Names, func(path string) bool { return !isEmpty(n.After.At(path).Raw()) })
 }
 
-// mentioned returns the one old object, of the parent's type, that the consumer's old self referred to.
-func (m *matcher) mentioned(l link, p parent, consumer *node) *node {
-	if consumer == nil {
+// mentioned returns the one old object, of the parent's type, that the dependent's old self referred to.
+func (m *matcher) mentioned(l link, p parent, dependent *node) *node {
+	if dependent == nil {
 		return nil
 	}
-	texts := textsAt(consumer.Before, l.path)
+	texts := textsAt(dependent.Before, l.path)
 	olds := p.kind.olds
 	if len(olds) > maxSteps {
 		olds = m.holding(l, p, texts)

@@ -50,7 +50,7 @@ func newMatcher(p *plan.Plan, head, base *source.Root) *matcher {
 // mayHavePairs spares the usual plan, which neither destroys anything nor rewrites a numbered instance, all other work.
 func mayHavePairs(p *plan.Plan) bool {
 	return slices.ContainsFunc(p.Changes, func(change *plan.Change) bool {
-		return change.Deletes() || change.Actions.Update() && (isNumbered(change.Address) || change.Previous != nil)
+		return change.Deletes() || change.Abandons() || change.Actions.Update() && (isNumbered(change.Address) || change.Previous != nil)
 	})
 }
 

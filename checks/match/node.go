@@ -52,6 +52,9 @@ func (n *node) hasOld() bool { return n.Before.IsObject() }
 
 func (n *node) hasNew() bool { return n.After.IsObject() }
 
+// Deletes also holds under destroy = false, where the old object lives on but leaves the state all the same.
+func (n *node) Deletes() bool { return n.Change.Deletes() || n.Abandons() }
+
 // inPlace reports whether the plan keeps the object at this address, so that After still has its computed values.
 func (n *node) inPlace() bool { return n.hasOld() && n.hasNew() && !n.Deletes() }
 
@@ -59,7 +62,7 @@ func (m *matcher) fillPool() {
 	nodes := m.allNodes()
 	for i := range nodes {
 		n := &nodes[i]
-		if n.Address.Data || n.Deposed != "" || n.Importing || slices.Contains(n.Actions, "forget") ||
+		if n.Address.Data || n.Deposed != "" || n.Importing || n.Actions.Forget() && !n.Deletes() ||
 			n.inPlace() && !isNumbered(n.Address) && (n.Previous == nil || n.Actions.NoOp() && n.Previous.Key == n.Address.Key) {
 			continue
 		}

@@ -58,7 +58,15 @@ func (r *Result) Destroyed(change *plan.Change) bool {
 func Obstacles(old, next *plan.Change) []string {
 	facts := provider.For(old.Address.Type)
 	var names []string
+	for _, path := range facts.ValueDependent() {
+		if was, is := old.Before.Attr(path), next.After.Attr(path); !is.HasUnknown() && !equal(was, is, path) && replacesByValue(facts, path, was, is) {
+			names = append(names, path)
+		}
+	}
 	for _, path := range facts.Forcing {
+		if facts.ByValue(path) != nil {
+			continue
+		}
 		same := slices.EqualFunc(valuesAt(old.Before, path), valuesAt(next.After, path), func(a, b plan.Value) bool { return equal(a, b, path) })
 		if !same && !slices.ContainsFunc(valuesAt(next.After, path), plan.Value.HasUnknown) && len(textsAt(old.Before, path))+len(textsAt(next.After, path)) > 0 {
 			names = append(names, path)

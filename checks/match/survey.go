@@ -74,6 +74,15 @@ func (m *matcher) bestCandidates(n *node) []candidate {
 			consider(old, crowded)
 		}
 	}
+	// Blocks that make the same objects each shift within themselves.
+	ownBlock := func(c candidate) bool {
+		return shifted(c.old, n) && slices.Equal(c.old.Address.Module, n.Address.Module)
+	}
+	if len(best) > 1 && slices.ContainsFunc(best, ownBlock) {
+		best = slices.DeleteFunc(best, func(c candidate) bool {
+			return c.old != n && !ownBlock(c) && c.old.block != n.block && c.old.block.news > 0
+		})
+	}
 	return best
 }
 

@@ -2,6 +2,7 @@ package match
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -32,7 +33,7 @@ func (m *matcher) isAttachment(n *node) bool {
 // it is of that kind, is not read from the list that is counted over, and no position gets another value.
 func (m *matcher) isSlot(n *node, path string) bool {
 	top, _, _ := strings.Cut(path, ".")
-	if !provider.IsSlot(path) && path != "tags.Name" && path != "description" || n.kind.Role(top) == provider.Place {
+	if !provider.IsSlot(path) && path != "tags.Name" && path != "description" && !m.namedByPosition(n, path) || n.kind.Role(top) == provider.Place {
 		return false
 	}
 	b := m.blockOf(n)
@@ -96,4 +97,32 @@ func (m *matcher) givenName(n *node) string {
 		}
 	}
 	return ""
+}
+
+// namedByPosition reports whether each object of a block has its position in its name, and some are replaced under theirs.
+// Where they are updated instead, an edit of their settings is as likely as a shift.
+func (m *matcher) namedByPosition(n *node, path string) bool {
+	if !slices.Contains(n.kind.Names, path) || !isNumbered(n.Address) {
+		return false
+	}
+	b := n.block
+	if b.namedByPosition == nil {
+		found := slices.ContainsFunc(b.nodes, func(peer *node) bool { return peer.hasNew() && peer.hasOld() && peer.Deletes() }) &&
+			!slices.ContainsFunc(b.nodes, func(peer *node) bool {
+				name, _ := peer.Before.At(path).Scalar()
+				position := strings.FieldsFunc(keyName(peer.Address.Key), func(r rune) bool { return !isDigit(r) })
+				return peer.hasOld() && len(position) > 0 && !spellsPosition(name, position[len(position)-1])
+			})
+		b.namedByPosition = &found
+	}
+	return *b.namedByPosition
+}
+
+// spellsPosition also takes a name that counts from 1, or pads with zeros.
+func spellsPosition(name, position string) bool {
+	index, _ := strconv.Atoi(position)
+	return slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return !isDigit(r) }), func(digits string) bool {
+		number, err := strconv.Atoi(digits)
+		return err == nil && (number == index || number == index+1)
+	})
 }

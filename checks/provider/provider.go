@@ -35,11 +35,14 @@ type Type struct {
 	Generated bool
 	// Names are the dotted paths of the attributes that name an object. Often there is none.
 	Names []string
+	// OnlyChildOf names the parent, for a type of which a parent can have only one.
+	OnlyChildOf []string
 	// Forcing are the paths, without indexes, at or below which a change replaces the object.
 	Forcing []string
 
 	roles    map[string]Role
 	required []string
+	byValue  map[string]func(old, next string) bool
 }
 
 var types sync.Map

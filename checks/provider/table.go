@@ -59,7 +59,7 @@ func load(resourceType string) *Type {
 	prefix, _, _ := strings.Cut(resourceType, "_")
 	t := &Type{
 		Listed: listed || corrected, Generated: slices.Contains(generators, prefix),
-		Forcing: append(column(schema, 0), column(correction, 1)...), required: column(schema, 2), roles: map[string]Role{},
+		Forcing: append(column(schema, 0), column(correction, 1)...), required: column(schema, 2), byValue: byValue[resourceType], roles: map[string]Role{},
 	}
 	if len(column(correction, 1)) == 0 {
 		t.Forcing = append(t.Forcing, slices.DeleteFunc(column(schema, 1), IsCosmetic)...)
@@ -71,6 +71,7 @@ func load(resourceType string) *Type {
 	case len(t.Names) == 0:
 		t.Names = t.usualNames(resourceType, readOnly)
 	}
+	t.OnlyChildOf = OnlyChildOf(resourceType)
 
 	t.assign(Label, labels, []string{"name", "triggers_replace"}, column(correction, 2))
 	for _, place := range places {

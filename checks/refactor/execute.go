@@ -63,14 +63,15 @@ type moveResult struct {
 
 // outcome is a state after its moves.
 type outcome struct {
-	results          []moveResult
-	sources, targets *index
-	acyclic          bool
+	results           []moveResult
+	sources, targets  *index
+	acyclic, openTofu bool
 }
 
-func execute(moves []*move, objects []Object) outcome {
+func (s *State) execute(moves []*move) outcome {
+	objects := s.Objects
 	o := outcome{
-		results: make([]moveResult, len(objects)), acyclic: order(moves),
+		results: make([]moveResult, len(objects)), acyclic: order(moves), openTofu: s.Root.Plan.OpenTofu,
 		sources: indexBy(moves, fromEnd), targets: indexBy(moves, toEnd),
 	}
 	byRank := make([]*move, len(moves)+1)
@@ -140,21 +141,29 @@ func (o occupancy) bars(m *move, target addrs.Path) bool {
 	return o[instance] > 0 || m.whole() && o[resource] > 0
 }
 
-// implied reports whether Terraform takes the object from x to x[0] or back by itself,
-// which it does for a resource that no moved block names.
+// implied reports whether the tool takes the object from x to x[0] or back by itself, which it does for a resource
+// that no moved block names. OpenTofu does the same for a module call.
 func (o outcome) implied(from, to addrs.Path) bool {
-	first := addrs.IndexKey(0)
-	if !slices.Equal(from.WithKey(first), to) && !slices.Equal(from, to.WithKey(first)) ||
-		from.Last().Key.IsZero() == to.Last().Key.IsZero() {
+	if len(from) != len(to) || slices.Equal(from, to) {
 		return false
 	}
-	return !o.sources.names(from) && !o.targets.names(from)
+	first := addrs.IndexKey(0)
+	for i, step := range from {
+		if step == to[i] {
+			continue
+		}
+		switched := step.Name == to[i].Name && (step.Key.IsZero() && to[i].Key == first || step.Key == first && to[i].Key.IsZero())
+		if !switched || i < len(from)-1 && !o.openTofu || o.sources.names(from[:i+1]) || o.targets.names(from[:i+1]) {
+			return false
+		}
+	}
+	return true
 }
 
 // names reports whether some end is the resource at the path, or one of its instances.
 func (x *index) names(at addrs.Path) bool {
 	for step, child := range x.children {
-		if step.Name == at[0].Name && (len(at) == 1 || (step.any || step.Key == at[0].Key) && child.names(at[1:])) {
+		if step.Name == at[0].Name && (len(at) == 1 && len(child.moves) > 0 || len(at) > 1 && (step.any || step.Key == at[0].Key) && child.names(at[1:])) {
 			return true
 		}
 	}

@@ -97,7 +97,7 @@ func (s *solver) revised(scope *source.Scope) []statement {
 // dropWrong gives up the blocks that Terraform skips for a misplaced object, and new ones that end at a wrong address.
 // An older block may have been applied elsewhere, so the object moves on from its target instead.
 func (s *solver) dropWrong(state *State) {
-	result := execute(movesIn(state.Root, written), state.Objects)
+	result := state.execute(movesIn(state.Root, written))
 	for i, j := range result.results {
 		object := &state.Objects[i]
 		if state.arrives(*object, j.at, result) {
@@ -116,7 +116,7 @@ func (s *solver) dropWrong(state *State) {
 }
 
 func (s *solver) addMissing(state *State) error {
-	result := execute(movesIn(state.Root, s.kept), state.Objects)
+	result := state.execute(movesIn(state.Root, s.kept))
 	at := make([]addrs.Path, len(state.Objects))
 	// Naming a resource in a block ends the move that Terraform would have made for it unasked.
 	named := map[string]bool{}

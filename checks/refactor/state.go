@@ -46,7 +46,7 @@ func Check(s *State) error { return s.check(movesIn(s.Root, written)) }
 // Replays reports whether the moved blocks in the source do to the state what they did in the plan.
 // It passes over the objects for which concerned is false.
 func Replays(s *State, concerned func(Object) bool) bool {
-	result := execute(movesIn(s.Root, written), s.Objects)
+	result := s.execute(movesIn(s.Root, written))
 	for i, object := range s.Objects {
 		if at := result.results[i].at; concerned(object) && !slices.Equal(at, object.Planned) &&
 			!result.implied(at, object.Planned) && !s.movedUnseen(object) {
@@ -110,7 +110,7 @@ func (s *State) takesIn(at addrs.Path) bool {
 }
 
 func (s *State) check(moves []*move) error {
-	result := execute(moves, s.Objects)
+	result := s.execute(moves)
 	if !result.acyclic {
 		return errCycle
 	}

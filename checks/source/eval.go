@@ -39,7 +39,7 @@ func (s *Scope) Evaluate(expr hclsyntax.Expression, names map[string]cty.Value) 
 
 	context := s.Root.functions.NewChild()
 	context.Variables = s.resolve(s.Root.Traversals(expr), names)
-	budget := exprBudget{root: s.Root.budget}
+	budget := exprBudget{root: s.Root.budget, load: s.Root.loadFunction}
 	value, problems := budget.evaluate(expr, context)
 	if budget.tooLarge() {
 		where := expr.Range()

@@ -20,6 +20,8 @@ const (
 type exprBudget struct {
 	spent int
 	root  *budget
+	// load, if set, is told of each function before it is called.
+	load func(name string)
 }
 
 func (m *exprBudget) tooLarge() bool { return m.spent > maxWeight }

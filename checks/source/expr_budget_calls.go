@@ -2,6 +2,7 @@ package source
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -17,10 +18,15 @@ var takesList = map[string]bool{
 // takesNumbers names the functions that may turn a string into a number and then work on all of its digits.
 var takesNumbers = map[string]bool{
 	"ceil": true, "floor": true, "sum": true, "range": true, "format": true, "formatlist": true, "cidrsubnet": true, "cidrhost": true,
+	"cidrsubnets": true, "log": true,
 }
 
 func (m *exprBudget) call(original *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
 	e, prepare := *original, m.copy
+	e.Name = strings.TrimPrefix(e.Name, "core::")
+	if m.load != nil {
+		m.load(e.Name)
+	}
 	if joinsArguments[e.Name] {
 		prepare = m.part
 	}

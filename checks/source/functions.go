@@ -1,15 +1,21 @@
 package source
 
 import (
-	"crypto/md5"
-	"crypto/sha1"
 	"crypto/sha256"
+	"crypto/sha512"
 	"encoding/base64"
 	"errors"
-	"fmt"
+	"hash"
 	"net/url"
 	"path"
 	"strings"
+	"time"
+
+	"github.com/hashicorp/go-cty-funcs/cidr"
+	"github.com/hashicorp/go-cty-funcs/crypto"
+	"github.com/hashicorp/go-cty-funcs/encoding"
+	"github.com/hashicorp/go-cty-funcs/uuid"
+	ctyyaml "github.com/zclconf/go-cty-yaml"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
@@ -50,17 +56,20 @@ var pureFunctions = map[string]function.Function{
 	"tolist": stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)), "tomap": stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
 	"toset": stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
 
-	"try": tryfunc.TryFunc, "can": tryfunc.CanFunc, "cidrsubnet": cidrSubnetFunc, "cidrhost": cidrHostFunc,
+	"try": tryfunc.TryFunc, "can": tryfunc.CanFunc,
+	"cidrhost": cidr.HostFunc, "cidrnetmask": cidr.NetmaskFunc, "cidrsubnet": cidrSubnetFunc, "cidrsubnets": cidr.SubnetsFunc,
+	"cidrcontains": cidrContainsFunc,
+	"startswith":   textTest(strings.HasPrefix), "endswith": textTest(strings.HasSuffix), "strcontains": textTest(strings.Contains),
+	"basename": textFunc(path.Base), "dirname": textFunc(path.Dir), "urlencode": encoding.URLEncodeFunc, "urldecode": urlDecodeFunc,
+	"base64encode": encoding.Base64EncodeFunc, "base64decode": encoding.Base64DecodeFunc, "yamlencode": ctyyaml.YAMLEncodeFunc,
+	"md5": crypto.Md5Func, "sha1": crypto.Sha1Func, "sha256": crypto.Sha256Func, "sha512": crypto.Sha512Func, "uuidv5": uuid.V5Func,
+	"base64sha256": base64Hash(sha256.New), "base64sha512": base64Hash(sha512.New),
+	"formatdate": stdlib.FormatDateFunc, "timeadd": stdlib.TimeAddFunc, "timecmp": timeCmpFunc, "log": stdlib.LogFunc,
+	"matchkeys": matchKeysFunc,
 
-	"startswith": textTest(strings.HasPrefix), "endswith": textTest(strings.HasSuffix), "strcontains": textTest(strings.Contains),
-
-	"basename": textFunc(path.Base), "dirname": textFunc(path.Dir), "urlencode": textFunc(url.QueryEscape),
-	"base64encode": textFunc(func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }),
-	"md5":          textFunc(func(text string) string { return fmt.Sprintf("%x", md5.Sum([]byte(text))) }),
-	"sha1":         textFunc(func(text string) string { return fmt.Sprintf("%x", sha1.Sum([]byte(text))) }),
-	"sha256":       textFunc(func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }),
-
-	"sensitive": remark(func(value cty.Value) cty.Value { return markIf(true, value) }),
+	"ephemeralasnull": remark(func(value cty.Value) cty.Value { return value }),
+	"issensitive":     remark(isSensitive),
+	"sensitive":       remark(func(value cty.Value) cty.Value { return markIf(true, value) }),
 	// The mark stays: the value is no less a secret in a report, and in a packed plan it is only a digest.
 	"nonsensitive": remark(func(value cty.Value) cty.Value { return value }),
 }
@@ -115,3 +124,26 @@ var replaceFunc = define(func(args []cty.Value) (cty.Value, error) {
 	}
 	return stdlib.Replace(args[0], args[1], args[2])
 }, cty.String, cty.String, cty.String)
+
+// isSensitive is unknown for a value without the mark, which a provider's schema or a caller may still give it.
+func isSensitive(value cty.Value) cty.Value {
+	if value.HasMark(sensitiveMark{}) {
+		return cty.True
+	}
+	return cty.UnknownVal(cty.Bool)
+}
+
+func base64Hash(newHash func() hash.Hash) function.Function {
+	return textFunc(func(text string) string { return hashed(newHash, base64.StdEncoding.EncodeToString)([]byte(text)) })
+}
+
+var urlDecodeFunc = define(func(args []cty.Value) (cty.Value, error) {
+	text, err := url.QueryUnescape(args[0].AsString())
+	return cty.StringVal(text), err
+}, cty.String)
+
+var timeCmpFunc = define(func(args []cty.Value) (cty.Value, error) {
+	a, aErr := time.Parse(time.RFC3339, args[0].AsString())
+	b, bErr := time.Parse(time.RFC3339, args[1].AsString())
+	return cty.NumberIntVal(int64(a.Compare(b))), errors.Join(aErr, bErr)
+}, cty.String, cty.String)

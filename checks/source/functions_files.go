@@ -2,7 +2,14 @@ package source
 
 import (
 	"bytes"
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/base64"
+	"encoding/hex"
 	"errors"
+	"hash"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -12,7 +19,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	ctyyaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/function"
 )
 
 // locate turns a path from Terraform's working directory into one in the repository. A unit's own files come first.
@@ -35,17 +41,63 @@ func (r *Root) read(name cty.Value) ([]byte, bool) {
 	return r.Repo.readData(file)
 }
 
-func (r *Root) fileFunctions() map[string]function.Function {
-	return map[string]function.Function{
-		"file": define(func(args []cty.Value) (cty.Value, error) {
-			if data, ok := r.read(args[0]); ok {
-				return cty.StringVal(string(data)), nil
+// ofFileContents maps the functions that read a file to what each does with its bytes.
+var ofFileContents = map[string]func([]byte) string{
+	"file":             func(data []byte) string { return string(data) },
+	"filebase64":       base64.StdEncoding.EncodeToString,
+	"filemd5":          hashed(md5.New, hex.EncodeToString),
+	"filesha1":         hashed(sha1.New, hex.EncodeToString),
+	"filesha256":       hashed(sha256.New, hex.EncodeToString),
+	"filesha512":       hashed(sha512.New, hex.EncodeToString),
+	"filebase64sha256": hashed(sha256.New, base64.StdEncoding.EncodeToString),
+	"filebase64sha512": hashed(sha512.New, base64.StdEncoding.EncodeToString),
+}
+
+func hashed(newHash func() hash.Hash, encode func([]byte) string) func([]byte) string {
+	return func(data []byte) string {
+		sum := newHash()
+		sum.Write(data)
+		return encode(sum.Sum(nil))
+	}
+}
+
+// loadFunction adds one of the functions that need the root to its table. Most views of a root use none.
+func (r *Root) loadFunction(name string) {
+	if _, loaded := r.functions.Functions[name]; loaded {
+		return
+	}
+	switch convert := ofFileContents[name]; {
+	case name == "fileset":
+		r.functions.Functions[name] = define(r.fileSet, cty.String, cty.String)
+	case name == "fileexists":
+		r.functions.Functions[name] = define(r.fileExists, cty.String)
+	case name == "templatefile":
+		r.functions.Functions[name] = define(r.renderFile, cty.String, cty.DynamicPseudoType)
+	case name == "templatestring":
+		r.functions.Functions[name] = define(func(args []cty.Value) (cty.Value, error) { return r.render([]byte(args[0].AsString()), args[1]) }, cty.String, cty.DynamicPseudoType)
+	case convert != nil:
+		r.functions.Functions[name] = define(func(args []cty.Value) (cty.Value, error) {
+			if data, ok := r.read(args[0]); ok && r.budget.spend(len(data)/(bytesPerWeight*bytesPerWeight)) {
+				return cty.StringVal(convert(data)), nil
 			}
 			return cty.UnknownVal(cty.String), nil
-		}, cty.String),
-		"fileset":      define(r.fileSet, cty.String, cty.String),
-		"templatefile": define(r.renderTemplate, cty.String, cty.DynamicPseudoType),
+		}, cty.String)
 	}
+}
+
+func (r *Root) fileExists(args []cty.Value) (cty.Value, error) {
+	if _, ok := r.read(args[0]); ok {
+		return cty.True, nil
+	}
+	return cty.UnknownVal(cty.Bool), nil
+}
+
+func (r *Root) renderFile(args []cty.Value) (cty.Value, error) {
+	data, ok := r.read(args[0])
+	if !ok {
+		return cty.DynamicVal, nil
+	}
+	return r.render(data, args[1])
 }
 
 func (r *Root) fileSet(args []cty.Value) (cty.Value, error) {
@@ -69,23 +121,19 @@ func (r *Root) fileSet(args []cty.Value) (cty.Value, error) {
 	return cty.SetVal(elements), nil
 }
 
-func (r *Root) renderTemplate(args []cty.Value) (cty.Value, error) {
-	data, ok := r.read(args[0])
-	if !ok {
-		return cty.DynamicVal, nil
-	}
-	if kind := args[1].Type(); !kind.IsMapType() && !kind.IsObjectType() {
+func (r *Root) render(data []byte, variables cty.Value) (cty.Value, error) {
+	if kind := variables.Type(); !kind.IsMapType() && !kind.IsObjectType() {
 		return cty.NilVal, errors.New("the variables must be a map")
 	}
 	if pastLimit(data, hclsyntax.LexTemplate) != nil || !r.budget.spend(len(data)/decodedWeight) {
 		return cty.NilVal, errTooLarge
 	}
-	template, problems := hclsyntax.ParseTemplate(data, args[0].AsString(), hcl.InitialPos)
+	template, problems := hclsyntax.ParseTemplate(data, "", hcl.InitialPos)
 	if problems.HasErrors() {
 		return cty.NilVal, problems
 	}
 	budget := exprBudget{root: r.budget}
-	value, problems := budget.evaluate(template, &hcl.EvalContext{Variables: args[1].AsValueMap(), Functions: pureFunctions})
+	value, problems := budget.evaluate(template, &hcl.EvalContext{Variables: variables.AsValueMap(), Functions: pureFunctions})
 	if budget.tooLarge() {
 		return cty.NilVal, errTooLarge
 	}

@@ -2,54 +2,40 @@ package source
 
 import (
 	"errors"
-	"math/big"
+	"net"
 	"net/netip"
 
+	gocidr "github.com/apparentlymart/go-cidr/cidr"
 	"github.com/zclconf/go-cty/cty"
 )
 
-var errNoRoom = errors.New("the prefix has no room for that number")
-
+// cidrSubnetFunc extends a prefix by any number of bits, where that of go-cty-funcs stops at 32.
 var cidrSubnetFunc = define(func(args []cty.Value) (cty.Value, error) {
-	prefix, err := netip.ParsePrefix(args[0].AsString())
+	_, network, err := net.ParseCIDR(args[0].AsString())
 	if err != nil {
 		return cty.NilVal, err
 	}
 	newBits, _ := args[1].AsBigFloat().Int64()
-	if newBits < 0 || newBits > int64(prefix.Addr().BitLen()-prefix.Bits()) {
-		return cty.NilVal, errNoRoom
+	number, _ := args[2].AsBigFloat().Int(nil)
+	if newBits < 0 || newBits > net.IPv6len*8 || number.Sign() < 0 {
+		return cty.NilVal, errors.New("the prefix has no room for that number")
 	}
-	address, err := nthAddress(prefix, int(newBits), args[2])
+	subnet, err := gocidr.SubnetBig(network, int(newBits), number)
 	if err != nil {
 		return cty.NilVal, err
 	}
-	return cty.StringVal(netip.PrefixFrom(address, prefix.Bits()+int(newBits)).String()), nil
+	return cty.StringVal(subnet.String()), nil
 }, cty.String, cty.Number, cty.Number)
 
-var cidrHostFunc = define(func(args []cty.Value) (cty.Value, error) {
-	prefix, err := netip.ParsePrefix(args[0].AsString())
+// cidrContainsFunc is OpenTofu's. It takes an address or a prefix.
+var cidrContainsFunc = define(func(args []cty.Value) (cty.Value, error) {
+	outer, err := netip.ParsePrefix(args[0].AsString())
 	if err != nil {
 		return cty.NilVal, err
 	}
-	address, err := nthAddress(prefix, prefix.Addr().BitLen()-prefix.Bits(), args[1])
-	if err != nil {
-		return cty.NilVal, err
+	if address, err := netip.ParseAddr(args[1].AsString()); err == nil {
+		return cty.BoolVal(outer.Contains(address)), nil
 	}
-	return cty.StringVal(address.String()), nil
-}, cty.String, cty.Number)
-
-// nthAddress writes a number into the bits that follow the prefix. A negative one counts from the end.
-func nthAddress(prefix netip.Prefix, bits int, number cty.Value) (netip.Addr, error) {
-	small, _ := number.AsBigFloat().Int64()
-	n := big.NewInt(small)
-	if small < 0 {
-		n.Add(n, new(big.Int).Lsh(big.NewInt(1), uint(bits)))
-	}
-	if n.Sign() < 0 || n.BitLen() > bits {
-		return netip.Addr{}, errNoRoom
-	}
-	first := prefix.Masked().Addr().AsSlice()
-	n.Lsh(n, uint(prefix.Addr().BitLen()-prefix.Bits()-bits)).Or(n, new(big.Int).SetBytes(first))
-	address, _ := netip.AddrFromSlice(n.FillBytes(first))
-	return address, nil
-}
+	inner, err := netip.ParsePrefix(args[1].AsString())
+	return cty.BoolVal(inner.Bits() >= outer.Bits() && outer.Contains(inner.Addr())), err
+}, cty.String, cty.String)

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 
 	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
@@ -87,7 +88,7 @@ func (r *Repo) open(root Root) *Root {
 	}
 	root.Repo, root.Dir, root.called = r, module.Dir, map[string]*Module{}
 	root.functions = pureContext.NewChild()
-	root.functions.Functions = root.fileFunctions()
+	root.functions.Functions = map[string]function.Function{}
 	root.Top = newScope(&root, module, nil)
 	if root.Plan.Config != nil {
 		root.Top.planned = root.Plan.Config.RootModule

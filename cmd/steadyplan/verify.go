@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"slices"
@@ -15,6 +17,7 @@ import (
 	"steadyplan/checks"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/source"
 	"steadyplan/internal/worktree"
 	"steadyplan/templates"
 )
@@ -26,6 +29,8 @@ type verifier struct {
 	before  *checks.Report
 	chosen  choice
 	tool    string
+	// terragrunt holds that program for each root that is a unit.
+	terragrunt map[string]string
 }
 
 func newVerifier(flags *fixFlags, request checks.Request, before *checks.Report, chosen choice) (*verifier, error) {
@@ -41,7 +46,16 @@ func newVerifier(flags *fixFlags, request checks.Request, before *checks.Report,
 	if err != nil {
 		return nil, fmt.Errorf("--verify: %w", err)
 	}
-	return &verifier{flags: flags, request: request, before: before, chosen: chosen, tool: tool}, nil
+	terragrunt, repo := map[string]string{}, source.NewRepo(request.Head)
+	for _, summary := range before.Plans {
+		if repo.Unit(summary.Root) == nil {
+			continue
+		}
+		if terragrunt[summary.Root], err = exec.LookPath("terragrunt"); err != nil {
+			return nil, fmt.Errorf("--verify: %s is a Terragrunt unit, and terragrunt is not on PATH", summary.Root)
+		}
+	}
+	return &verifier{flags: flags, request: request, before: before, chosen: chosen, tool: tool, terragrunt: terragrunt}, nil
 }
 
 // run plans every root again, and returns why the fixes should not stay, if there is a reason.
@@ -49,7 +63,7 @@ func (v *verifier) run(ctx context.Context, out, stderr io.Writer) error {
 	again := v.request
 	again.Plans = nil
 	for _, summary := range v.before.Plans {
-		fmt.Fprintf(stderr, "Planning %s again with %s\n", templates.Printable(summary.Root), filepath.Base(v.tool))
+		fmt.Fprintf(stderr, "Planning %s again with %s\n", templates.Printable(summary.Root), filepath.Base(cmp.Or(v.terragrunt[summary.Root], v.tool)))
 		fresh, err := v.replan(ctx, summary, stderr)
 		if err != nil {
 			return err
@@ -72,21 +86,24 @@ func (v *verifier) run(ctx context.Context, out, stderr io.Writer) error {
 }
 
 func (v *verifier) replan(ctx context.Context, summary checks.PlanSummary, stderr io.Writer) (*plan.Plan, error) {
-	old := v.request.Plans[slices.IndexFunc(v.request.Plans, func(p *plan.Plan) bool { return p.Origin == summary.Origin })]
-	var flags []string
-	for _, file := range old.VarFiles {
-		flags = append(flags, "-var-file="+file)
-	}
-	fresh, err := v.terraform(summary, stderr).Plan(ctx, append(flags, v.flags.planFlags...))
+	fresh, err := v.terraform(summary, stderr).Plan(ctx, v.planFlags(summary))
 	if err != nil {
 		return nil, err
 	}
-	fresh.Root, fresh.Label, fresh.VarFiles = summary.Root, summary.Label, old.VarFiles
+	fresh.Root, fresh.Label, fresh.VarFiles = summary.Root, summary.Label, summary.VarFiles
 	return fresh, nil
 }
 
+func (v *verifier) planFlags(summary checks.PlanSummary) []string {
+	var flags []string
+	for _, file := range summary.VarFiles {
+		flags = append(flags, "-var-file="+file)
+	}
+	return append(flags, v.flags.planFlags...)
+}
+
 func (v *verifier) terraform(summary checks.PlanSummary, stderr io.Writer) worktree.Terraform {
-	return worktree.Terraform{Program: v.tool, Root: filepath.Join(v.flags.dir, filepath.FromSlash(summary.Root)), Stderr: stderr}
+	return worktree.Terraform{Program: v.tool, Terragrunt: v.terragrunt[summary.Root], Root: filepath.Join(v.flags.dir, filepath.FromSlash(summary.Root)), Stderr: stderr}
 }
 
 // undo restores the files, and the installed modules that went with them.
@@ -96,7 +113,7 @@ func (v *verifier) undo(ctx context.Context, written *worktree.Written) error {
 	}
 	for _, summary := range v.before.Plans {
 		// If this fails, Terraform's next run says what to do.
-		_ = v.terraform(summary, io.Discard).InstallModules(ctx)
+		_ = v.terraform(summary, io.Discard).InstallModules(ctx, v.planFlags(summary))
 	}
 	return nil
 }

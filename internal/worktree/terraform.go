@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"steadyplan/checks/plan"
 )
@@ -30,26 +32,59 @@ func FindTool(p *plan.Plan) (string, error) {
 // Terraform is the user's own tool in one initialised root.
 type Terraform struct {
 	Program, Root string
+	// Terragrunt, if set, is the program that runs the tool, for a root that is a unit.
+	Terragrunt string
 	// Stderr takes the tool's complaints.
 	Stderr io.Writer
 }
 
 func (t Terraform) run(ctx context.Context, args ...string) ([]byte, error) {
 	command := exec.CommandContext(ctx, t.Program, args...)
+	if t.Terragrunt != "" {
+		command = exec.CommandContext(ctx, t.Terragrunt, args...)
+		// Older releases have the longer names.
+		command.Env = append(os.Environ(), "TG_TF_PATH="+t.Program, "TERRAGRUNT_TFPATH="+t.Program, "TG_NON_INTERACTIVE=true",
+			"TERRAGRUNT_NON_INTERACTIVE=true", "TG_TF_FORWARD_STDOUT=true", "TERRAGRUNT_FORWARD_TF_STDOUT=true")
+	}
 	command.Dir, command.Stderr = t.Root, t.Stderr
 	// A killed Terraform would leave the state locked.
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
 	out, err := command.Output()
 	if err != nil {
-		return nil, fmt.Errorf("%s %s failed: %w", filepath.Base(t.Program), args[0], err)
+		return nil, fmt.Errorf("%s %s failed: %w", filepath.Base(command.Path), args[0], err)
 	}
 	return out, nil
 }
 
 // InstallModules brings the installed modules in line with the source, in which a fix may have renamed a call.
-func (t Terraform) InstallModules(ctx context.Context) error {
-	_, err := t.run(ctx, "get", "-no-color")
+func (t Terraform) InstallModules(ctx context.Context, planFlags []string) error {
+	_, err := t.runWithVariables(ctx, planFlags, "get", "-no-color")
 	return err
+}
+
+// runWithVariables passes on the plan's variables, which a computed module source or an encrypted plan needs.
+// Older versions have no such flags for these commands, so it falls back to running without.
+func (t Terraform) runWithVariables(ctx context.Context, planFlags []string, subcommand string, args ...string) ([]byte, error) {
+	var variables []string
+	for i, flag := range planFlags {
+		switch name, _, joined := strings.Cut(strings.TrimLeft(flag, "-"), "="); {
+		case name != "var" && name != "var-file" || !strings.HasPrefix(flag, "-"):
+		case joined:
+			variables = append(variables, flag)
+		default:
+			variables = append(variables, planFlags[i:min(i+2, len(planFlags))]...)
+		}
+	}
+	if len(variables) == 0 {
+		return t.run(ctx, append([]string{subcommand}, args...)...)
+	}
+	quiet := t
+	quiet.Stderr = io.Discard
+	out, err := quiet.run(ctx, slices.Concat([]string{subcommand}, variables, args)...)
+	if err != nil {
+		return t.run(ctx, append([]string{subcommand}, args...)...)
+	}
+	return out, nil
 }
 
 // Plan makes a new plan.
@@ -62,7 +97,7 @@ func (t Terraform) Plan(ctx context.Context, flags []string) (*plan.Plan, error)
 	defer func() { _ = os.RemoveAll(scratch) }()
 	saved := filepath.Join(scratch, "tfplan")
 
-	if err := t.InstallModules(ctx); err != nil {
+	if err := t.InstallModules(ctx, flags); err != nil {
 		return nil, err
 	}
 	_, err = t.run(ctx, append(append([]string{"plan", "-input=false", "-no-color"}, flags...), "-out="+saved)...)
@@ -71,7 +106,7 @@ func (t Terraform) Plan(ctx context.Context, flags []string) (*plan.Plan, error)
 	if err != nil && (!errors.As(err, &exit) || exit.ExitCode() != hasChanges) {
 		return nil, err
 	}
-	shown, err := t.run(ctx, "show", "-json", saved)
+	shown, err := t.runWithVariables(ctx, flags, "show", "-json", saved)
 	if err != nil {
 		return nil, err
 	}
