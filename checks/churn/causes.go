@@ -37,6 +37,8 @@ type remedy struct {
 	// unconverted says why the fix renames a block and does not convert it.
 	unconverted error
 	keys        []string
+	// inPlace is set if the fix only rewrites the list.
+	inPlace *rekey.InPlace
 }
 
 // shiftedSteps returns the depths at which a shifted pair's keys differ, outermost first.

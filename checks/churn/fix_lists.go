@@ -46,7 +46,9 @@ type attempt struct {
 	rewrites []*rekey.Rewrite
 	// unconverted says, for a group that is renamed, why it is not converted.
 	unconverted map[*rekey.RepeatGroup]error
-	runs        []*rule.Run
+	// inPlace is set if the fix only rewrites the list.
+	inPlace *rekey.InPlace
+	runs    []*rule.Run
 }
 
 // mendLists mends a plan's shifts and positional blocks. It returns the moves that have nothing to do with them.
@@ -83,7 +85,7 @@ func (g *listGroup) id() string {
 }
 
 func (a *attempt) assign(run *rule.Run, c *cause) {
-	c.remedy = remedy{fix: a.fix, refusal: a.err}
+	c.remedy = remedy{fix: a.fix, refusal: a.err, inPlace: a.inPlace}
 	if c.group == nil {
 		return
 	}
@@ -166,7 +168,8 @@ func (f *fixer) listsOf(run *rule.Run, c *cause, known repeatGroups) []list {
 	return lists
 }
 
-// solve tries moved blocks alone, then with the lists converted to for_each where they can be, then with all of them renamed.
+// solve tries the lightest fix first: moved blocks alone, then the lists rewritten so that nothing shifts,
+// then converted to for_each where they can be, and last with all of them renamed.
 func (f *fixer) solve(g *listGroup) *attempt {
 	result := &attempt{runs: f.RunsOf(g.run.Head.Home), unconverted: map[*rekey.RepeatGroup]error{}}
 	own := g.expect([]*rule.Run{g.run}, nil)
@@ -183,6 +186,19 @@ func (f *fixer) solve(g *listGroup) *attempt {
 			return result
 		}
 	}
+	if g.preventive {
+		return f.rewriteBlocks(g, result)
+	}
+	if kept := f.keepInPlace(g, false); kept != nil {
+		return kept
+	}
+	if f.rewriteBlocks(g, result).fix != nil {
+		return result
+	}
+	return cmp.Or(f.keepInPlace(g, true), result)
+}
+
+func (f *fixer) rewriteBlocks(g *listGroup, result *attempt) *attempt {
 	for range 2 {
 		rewrites, err := f.rewrites(g, result.unconverted)
 		if err != nil {

@@ -23,7 +23,7 @@ func findIndexShifts(in *rule.Run) []finding.Finding {
 	var findings []finding.Finding
 	for _, c := range rule.Shared(in, analyse).shifts {
 		f := c.finding(func(f *finding.Finding) {
-			if f.Advice = finding.Sentences(shiftAdvice(c), lastingRemedy(in, c)); c.unconverted == nil {
+			if f.Advice = finding.Sentences(shiftAdvice(c), lastingRemedy(in, c)); c.unconverted == nil && c.inPlace == nil {
 				f.Keys = c.keys
 			}
 		})
@@ -81,6 +81,9 @@ func plainName(pair match.Pair) string {
 }
 
 func harm(pairs []match.Pair) string {
+	if pairs[0].Old.Abandons() {
+		return "leave unmanaged, and create again,"
+	}
 	destroyed := 0
 	for _, pair := range pairs {
 		if pair.Old.Deletes() {
@@ -99,6 +102,10 @@ func harm(pairs []match.Pair) string {
 
 func shiftAdvice(c *cause) finding.Text {
 	switch {
+	case c.inPlace != nil && c.inPlace.Names:
+		return finding.Textf("Give each entry the %s that its object has now, which then no longer comes from its position.", finding.Code("name"))
+	case c.inPlace != nil:
+		return finding.Textf("Leave the old entries where they were, and add new ones at the end. With %s, the order would not matter.", forEachWith(c.keys))
 	case c.rewrite != nil && c.rewrite.Renamed != nil:
 		advice := finding.Textf("Terraform cannot move objects between the indexes of one block, so rename %s to %s and move them there.",
 			finding.Code(c.rewrite.Renamed.RefName()), finding.Code(c.rewrite.NewName))

@@ -36,7 +36,7 @@ func (d *diagnosis) fix(in *rule.Run) func(*finding.Finding) {
 		if run != in {
 			return nil
 		}
-		if left, complete := shape.Mismatches(edited.With(edited.Repo, source.Options{FromFiles: true}), d.expected); len(left) > 0 || !complete {
+		if left, complete := shape.Mismatches(edited.With(edited.Repo, source.Options{FromFiles: source.AllVariables}), d.expected); len(left) > 0 || !complete {
 			return errStillWrong
 		}
 		return nil

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"steadyplan/checks/addrs"
 	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
@@ -104,8 +106,26 @@ func (s *solver) changes() []Change {
 	return changes
 }
 
-// insert puts the text above the block that the move leads to or, where that cannot be edited, in moved.tf.
+// fileOfMoves returns the file in which the module keeps its moved blocks and nothing else, or nil.
+func fileOfMoves(next statement, known map[string]*source.File) *source.File {
+	if _, seen := known[next.dir]; !seen {
+		known[next.dir] = nil
+		for _, file := range next.module.Files {
+			isOther := func(block *hclsyntax.Block) bool { return block.Type != "moved" && block.Type != "removed" }
+			if path.Dir(file.Path) == next.dir && !file.JSON && !file.Broken && !file.ReadOnly &&
+				len(file.Body.Blocks) > 0 && !slices.ContainsFunc(file.Body.Blocks, isOther) {
+				known[next.dir] = file
+			}
+		}
+	}
+	return known[next.dir]
+}
+
+// insert puts the text with the module's other moved blocks, else above the block that the move leads to or, where that cannot be edited, in moved.tf.
 func (s *solver) insert(next statement, text string, anchors map[*source.Block]finding.Edit) []finding.Edit {
+	if file := fileOfMoves(next, s.files); file != nil {
+		return []finding.Edit{edit.Append(file, text)}
+	}
 	block := next.module.Block(next.to[0].Name)
 	if block == nil || block.File.JSON || block.File.Broken || block.File.ReadOnly || path.Dir(block.File.Path) != next.dir {
 		return []finding.Edit{edit.AppendTo(s.States[0].Root.Repo, path.Join(next.dir, "moved.tf"), text)}

@@ -61,11 +61,14 @@ type Options struct {
 	Value func(Object) cty.Value
 	// Output gives the outputs of modules whose text is not here, which are otherwise unknown.
 	Output func(module addrs.ModulePath, name string) cty.Value
-	// FromFiles takes the root's variables from the files that set them, and not from the plan.
-	FromFiles bool
+	// FromFiles says which of the root's variables to take from the files that set them, and not from the plan.
+	FromFiles func(name string) bool
 	// VarFiles, if not nil, stand in place of the plan's.
 	VarFiles []string
 }
+
+// AllVariables is the FromFiles of a view that takes no variable from the plan.
+func AllVariables(string) bool { return true }
 
 // Root opens the configuration that was planned in a folder, and returns nil if none of it is here.
 func (r *Repo) Root(home string, p *plan.Plan) *Root {

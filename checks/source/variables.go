@@ -96,7 +96,7 @@ func (s *Scope) givenValue(variable *Block) cty.Value {
 		return Literal(variable.Argument("default"))
 	}
 	planned, inPlan := s.Root.Plan.Variables[name]
-	if inPlan && !s.Root.options.FromFiles && (s.Root.head == nil || s.Root.head.setFromOutside(name)) {
+	if fromFiles := s.Root.options.FromFiles; inPlan && (fromFiles == nil || !fromFiles(name)) && (s.Root.head == nil || s.Root.head.SetFromOutside(name)) {
 		return FromPlan(planned)
 	}
 	if given := s.Given(name); given != nil {
@@ -105,9 +105,9 @@ func (s *Scope) givenValue(variable *Block) cty.Value {
 	return cty.DynamicVal
 }
 
-// setFromOutside reports whether the plan's value is not the one in the files, as after -var or TF_VAR_.
+// SetFromOutside reports whether the plan's value is not the one in the files, as after -var or TF_VAR_.
 // The base is then taken to have had the same value.
-func (r *Root) setFromOutside(name string) bool {
+func (r *Root) SetFromOutside(name string) bool {
 	variable, given := r.Top.Module.Variables[name], r.Top.Given(name)
 	if variable == nil || given == nil {
 		return variable != nil

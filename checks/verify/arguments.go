@@ -80,9 +80,11 @@ func (p *place) compareArgument(kind string, was, is *hclsyntax.Attribute) error
 	case was == nil || is == nil:
 		return fmt.Errorf("%s would be added or taken away", describe(either))
 	}
-	switch p.same(was.Expr, is.Expr) {
-	case source.Equal:
+	likeness := p.same(was.Expr, is.Expr)
+	if likeness == source.Equal || likeness != source.Unsure && p.restores(was, is) {
 		return nil
+	}
+	switch likeness {
 	case source.LessKnown:
 		return p.becomesUnknown(was, is)
 	case source.Unsure:

@@ -208,7 +208,10 @@ func (m *modulePair) effectOnVariable(name string) effect {
 		own = touched
 	}
 	if m.parent == nil {
-		return max(own, m.effectOn(nil, m.was.Scope.Given(name), m.is.Scope.Given(name), nil))
+		if m.editedInputs[name] {
+			return touched
+		}
+		return own
 	}
 	call := m.was.CallBlock()
 	return max(own, m.parent.effectOn(call, call.Arguments[name], m.is.CallBlock().Arguments[name], nil))

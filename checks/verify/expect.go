@@ -38,6 +38,8 @@ type Expect struct {
 	Saves map[*plan.Change]*plan.Change
 	// Follow says where any other object of a readdressed block belongs, if not at its address.
 	Follow func(*rule.Run, addrs.Path) addrs.Path
+	// Restores is set if the edits put a list back as it was, so that what depends on its order goes back too.
+	Restores bool
 	// Forget are the objects to drop from the state and not destroy.
 	Forget map[*plan.Change]bool
 
@@ -57,6 +59,7 @@ func AllCallers(string) bool { return true }
 
 // expectation is what several proposals expect together.
 type expectation struct {
+	restores                 bool
 	all                      []*Expect
 	addresses, follows       []func(*rule.Run, addrs.Path) addrs.Path
 	mayChange                []func(*source.Block, *hclsyntax.Attribute) bool
@@ -82,6 +85,7 @@ func combine(expects ...*Expect) *expectation {
 		for _, change := range each.Recreate {
 			e.recreate[change] = true
 		}
+		e.restores = e.restores || each.Restores
 		maps.Copy(e.forget, each.Forget)
 		if each.Address != nil {
 			e.addresses = append(e.addresses, each.Address)

@@ -42,8 +42,8 @@ func (t *trial) checkMeaning() error {
 			return errors.New("the edited source would have a cycle")
 		}
 	}
-	if t.run.Plan.Failed {
-		return nil // Nothing worked that could stop working. Unless it holds for any caller, the fix has been refused already.
+	if t.run.Plan.Failed && len(t.expect.readdressed) == 0 {
+		return nil // Values are meant to change where they failed the plan. Such a fix has to be right for any caller.
 	}
 	t.recreated = map[*plan.Change]bool{}
 	return top.compare(t.rootPlace(top))
@@ -59,7 +59,7 @@ func (t *trial) editsOnlyStatements() bool {
 		}
 		return texts
 	}
-	return !t.editsInputs() && !slices.ContainsFunc(t.draft.Files(), func(name string) bool {
+	return len(t.editedInputs) == 0 && !slices.ContainsFunc(t.draft.Files(), func(name string) bool {
 		return !slices.EqualFunc(others(t.review.HeadRepo.File(name)), others(t.draft.Repo.File(name)), bytes.Equal)
 	})
 }

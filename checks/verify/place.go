@@ -90,7 +90,7 @@ func (t *trial) rootPlace(top *modulePair) *place {
 
 func (t *trial) openRoots(v valuation) (was, is *source.Root) {
 	head := t.run.Head
-	options := source.Options{FromFiles: t.editsInputs()}
+	var options source.Options
 	if len(t.expect.addresses) > 0 {
 		options.Address = func(change *plan.Change) (addrs.Address, bool) { return change.Address, change.Stays() }
 	}
@@ -103,9 +103,6 @@ func (t *trial) openRoots(v valuation) (was, is *source.Root) {
 		options.Value, options.Output = placeholdersAt(becomes)
 		return head.With(head.Repo, options), t.openEdited(placeholdersAt(slices.Clone))
 	default:
-		if options.FromFiles {
-			return head.With(head.Repo, options), t.edited
-		}
 		return head, t.edited
 	}
 }

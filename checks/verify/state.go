@@ -70,7 +70,7 @@ func (e *expectation) state(run *rule.Run, edited *source.Root) (*refactor.State
 			State: addrs.PathOf(change.StateAddress()), Planned: addrs.PathOf(change.Address),
 			Want: e.destination(run, change), Forget: e.forget[change], Change: change,
 		}
-		if object.Want == nil || change.Actions.Forget() {
+		if object.Want == nil || change.Actions.Forget() && e.saves[change] == nil {
 			if err := e.checkRemoval(run, change); err != nil {
 				return nil, err
 			}
@@ -98,7 +98,9 @@ func (e *expectation) checkRemoval(run *rule.Run, change *plan.Change) error {
 	switch {
 	case block.MaySet("prevent_destroy"):
 		return errProtected
-	case change.Actions.Forget():
+	case change.Abandons() && e.address(run, at).Config() == at.Config():
+		return nil
+	case change.Actions.Forget() || change.Abandons():
 		return errCleanUp
 	case block == nil || e.address(run, at).Config() == at.Config():
 		return nil

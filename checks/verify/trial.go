@@ -123,12 +123,28 @@ func (j *judge) checkUsers(proposal *Proposal) error {
 		if proposal.AnyCaller != nil && proposal.AnyCaller(dir) {
 			continue
 		}
+		if !source.IsConfig(name) {
+			if err := j.checkUnits(name); err != nil {
+				return err
+			}
+			continue
+		}
 		if err := Covered(j.review, dir); err != nil {
 			return err
 		}
 		// A move is right for the objects that it names, whatever else there is. Other edits bear on all of them.
 		if len(proposal.Saves) == 0 && slices.ContainsFunc(j.review.Users(dir), func(run *rule.Run) bool { return !run.IsWhole() }) {
 			return errPartial
+		}
+	}
+	return nil
+}
+
+// checkUnits fails if a Terragrunt unit that has no plan here reads the file.
+func (j *judge) checkUnits(name string) error {
+	for _, dir := range j.review.HeadRepo.Units() {
+		if len(j.review.RunsOf(dir)) == 0 && (slices.Contains(j.review.HeadRepo.Unit(dir).Reads, name) || j.review.HeadRepo.ModuleOf(dir) == path.Dir(name)) {
+			return fmt.Errorf("the unit %s reads %s too, and this review has no plan for it", dir, name)
 		}
 	}
 	return nil
@@ -144,7 +160,8 @@ type trial struct {
 	sampled int
 
 	// edited is the root as the next plan will see it.
-	edited *source.Root
+	edited       *source.Root
+	editedInputs map[string]bool
 	// recreated holds the objects that the next plan replaces because of the edits.
 	recreated map[*plan.Change]bool
 	// depth counts the comparisons of expressions in progress.
@@ -155,9 +172,10 @@ func (t *trial) decide() error {
 	if t.run.Head == nil {
 		return errNoEdit
 	}
-	if t.edited = t.openEdited(nil, nil); t.edited == nil {
-		return errPartly
+	if err := t.findEditedInputs(); err != nil {
+		return err
 	}
+	t.edited = t.openEdited(nil, nil)
 	for _, check := range []func() error{t.checkCurrent, t.checkMeaning, t.checkState, t.checkHelps} {
 		err := check()
 		// Past a limit every value is unknown, which makes any other answer meaningless.
@@ -171,13 +189,28 @@ func (t *trial) decide() error {
 	return nil
 }
 
-// editsInputs reports whether a file that gives the root's variables is edited, whose values the plan then no longer has.
-func (t *trial) editsInputs() bool {
-	return slices.ContainsFunc(t.draft.Files(), func(name string) bool { return !source.IsConfig(name) })
+// findEditedInputs notes the root's variables whose written value is edited, which the plan then no longer has.
+func (t *trial) findEditedInputs() error {
+	t.editedInputs = map[string]bool{}
+	head, edited := t.run.Head, t.run.Head.With(t.draft.Repo, source.Options{})
+	if edited == nil {
+		return errPartly
+	}
+	for name := range head.Top.Module.Variables {
+		was, is := head.Top.Given(name), edited.Top.Given(name)
+		if was == nil || is == nil || was == is || source.Literal(was.Expr).RawEquals(source.Literal(is.Expr)) {
+			continue
+		}
+		if _, planned := head.Plan.Variables[name]; planned && head.SetFromOutside(name) {
+			return fmt.Errorf("the plan did not take %s from %s", name, was.SrcRange.Filename)
+		}
+		t.editedInputs[name] = true
+	}
+	return nil
 }
 
 func (t *trial) openEdited(value func(source.Object) cty.Value, output func(addrs.ModulePath, string) cty.Value) *source.Root {
-	options := source.Options{Value: value, Output: output, FromFiles: t.editsInputs()}
+	options := source.Options{Value: value, Output: output, FromFiles: func(name string) bool { return t.editedInputs[name] }}
 	if len(t.expect.addresses) > 0 {
 		options.Address = func(change *plan.Change) (addrs.Address, bool) {
 			return t.expect.address(t.run, addrs.PathOf(change.Address)).Address(), change.Stays()
@@ -189,7 +222,7 @@ func (t *trial) openEdited(value func(source.Object) cty.Value, output func(addr
 // checkHelps fails if an object that the fix is to save or to re-create is none the better for it.
 func (t *trial) checkHelps() error {
 	for _, change := range t.run.Plan.Changes {
-		if next := t.expect.saves[change]; next != nil && len(t.expect.mayChange) == 0 {
+		if next := t.expect.saves[change]; next != nil && len(t.expect.mayChange) == 0 && !t.expect.restores {
 			if forcing := t.run.Matches.ForcedByPosition(change, next); len(forcing) > 0 {
 				return fmt.Errorf("%s comes from the position, so %s would be replaced even if it were moved", forcing[0], change.StateAddress())
 			}

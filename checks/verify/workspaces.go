@@ -41,7 +41,7 @@ func (t *trial) checkWorkspaces() error {
 		if file == nil || exampleFile.MatchString(name) || slices.ContainsFunc(planned, func(run *rule.Run) bool { return madeWith(run, file) }) {
 			continue
 		}
-		other := head.With(head.Repo, source.Options{FromFiles: true, VarFiles: []string{name}})
+		other := head.With(head.Repo, source.Options{FromFiles: source.AllVariables, VarFiles: []string{name}})
 		differs := slices.ContainsFunc(inputs, func(name string) bool {
 			ours, _ := source.Unmark(head.Top.Variable(name))
 			theirs, _ := source.Unmark(other.Top.Variable(name))
