@@ -3,6 +3,7 @@ package edit
 import (
 	"bytes"
 	"sort"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -28,9 +29,17 @@ func Append(file *source.File, blocks string) finding.Edit {
 		blocks = "\n" + blocks
 	}
 	if end > 0 && file.Bytes[end-1] != '\n' {
-		blocks = "\n" + blocks
+		blocks = "\n" + strings.TrimSuffix(blocks, "\n")
 	}
 	return Insert(file, end, blocks)
+}
+
+// Below is the edit that adds blocks after another, with an empty line between.
+func Below(block *source.Block, blocks string) finding.Edit {
+	if at := block.File.NextLine(block.Range.End.Byte); at < len(block.File.Bytes) {
+		return Insert(block.File, at, "\n"+blocks)
+	}
+	return Append(block.File, blocks)
 }
 
 // AppendTo is the edit that adds blocks to a file of the repository, which it creates if need be.

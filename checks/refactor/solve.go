@@ -33,7 +33,7 @@ var strategies = []strategy{
 func Solve(problem Problem) ([]Change, error) {
 	var first error
 	for _, way := range strategies {
-		s := &solver{Problem: problem, strategy: way, dropped: map[identity]*revision{}, added: map[identity]*revision{}, addedIn: map[string][]statement{}, files: map[string]*source.File{}}
+		s := &solver{Problem: problem, strategy: way, dropped: map[identity]*revision{}, added: map[identity]*revision{}, addedIn: map[string][]statement{}, lastMoved: map[string]*source.Block{}}
 		err := s.solve()
 		if err == nil {
 			return s.changes(), nil
@@ -54,7 +54,7 @@ type solver struct {
 	strategy
 	dropped, added       map[identity]*revision
 	droppings, additions []*revision
-	files                map[string]*source.File
+	lastMoved            map[string]*source.Block
 	addedIn              map[string][]statement
 	older                map[string]map[identity]bool
 }

@@ -106,25 +106,27 @@ func (s *solver) changes() []Change {
 	return changes
 }
 
-// fileOfMoves returns the file in which the module keeps its moved blocks and nothing else, or nil.
-func fileOfMoves(next statement, known map[string]*source.File) *source.File {
-	if _, seen := known[next.dir]; !seen {
-		known[next.dir] = nil
-		for _, file := range next.module.Files {
-			isOther := func(block *hclsyntax.Block) bool { return block.Type != "moved" && block.Type != "removed" }
-			if path.Dir(file.Path) == next.dir && !file.JSON && !file.Broken && !file.ReadOnly &&
-				len(file.Body.Blocks) > 0 && !slices.ContainsFunc(file.Body.Blocks, isOther) {
-				known[next.dir] = file
+// lastOfMoves returns the last moved block that stays in a file without resources, such as moved.tf, or nil.
+func (s *solver) lastOfMoves(next statement) *source.Block {
+	if _, seen := s.lastMoved[next.dir]; !seen {
+		s.lastMoved[next.dir] = nil
+		for _, each := range statementsOf(next.module) {
+			if each.dir == next.dir && each.block.Editable() && s.dropped[each.identity()] == nil && !declaresObjects(each.block.File) {
+				s.lastMoved[next.dir] = each.block
 			}
 		}
 	}
-	return known[next.dir]
+	return s.lastMoved[next.dir]
+}
+
+func declaresObjects(file *source.File) bool {
+	return slices.ContainsFunc(file.Body.Blocks, func(block *hclsyntax.Block) bool { return block.Type == "resource" || block.Type == "module" })
 }
 
 // insert puts the text with the module's other moved blocks, else above the block that the move leads to or, where that cannot be edited, in moved.tf.
 func (s *solver) insert(next statement, text string, anchors map[*source.Block]finding.Edit) []finding.Edit {
-	if file := fileOfMoves(next, s.files); file != nil {
-		return []finding.Edit{edit.Append(file, text)}
+	if last := s.lastOfMoves(next); last != nil {
+		return []finding.Edit{edit.Below(last, text)}
 	}
 	block := next.module.Block(next.to[0].Name)
 	if block == nil || block.File.JSON || block.File.Broken || block.File.ReadOnly || path.Dir(block.File.Path) != next.dir {

@@ -14,7 +14,11 @@ func (p *place) restores(was, is *hclsyntax.Attribute) bool {
 	if !p.expect.restores || !p.sameText(was.Expr, is.Expr) && p.block.was.Syntax.Type != "module" {
 		return false
 	}
-	if p.block.was.Syntax.Type == "output" || p.hasSameElements(was.Expr, is.Expr) {
+	if p.block.was.Syntax.Type == "output" {
+		// What reads a called module's output is compared itself. What reads the root's is not here.
+		return p.parent != nil
+	}
+	if p.hasSameElements(was.Expr, is.Expr) {
 		return true
 	}
 	change := p.run.ChangeAt(p.path)
