@@ -33,7 +33,7 @@ var strategies = []strategy{
 func Solve(problem Problem) ([]Change, error) {
 	var first error
 	for _, way := range strategies {
-		s := &solver{Problem: problem, strategy: way, dropped: map[identity]*revision{}, added: map[identity]*revision{}, addedIn: map[string][]statement{}}
+		s := &solver{Problem: problem, strategy: way, dropped: map[identity]*revision{}, added: map[identity]*revision{}, addedIn: map[string][]statement{}, lastMoved: map[string]*source.Block{}}
 		err := s.solve()
 		if err == nil {
 			return s.changes(), nil
@@ -54,6 +54,7 @@ type solver struct {
 	strategy
 	dropped, added       map[identity]*revision
 	droppings, additions []*revision
+	lastMoved            map[string]*source.Block
 	addedIn              map[string][]statement
 	older                map[string]map[identity]bool
 }
@@ -97,7 +98,7 @@ func (s *solver) revised(scope *source.Scope) []statement {
 // dropWrong gives up the blocks that Terraform skips for a misplaced object, and new ones that end at a wrong address.
 // An older block may have been applied elsewhere, so the object moves on from its target instead.
 func (s *solver) dropWrong(state *State) {
-	result := execute(movesIn(state.Root, written), state.Objects)
+	result := state.execute(movesIn(state.Root, written))
 	for i, j := range result.results {
 		object := &state.Objects[i]
 		if state.arrives(*object, j.at, result) {
@@ -116,7 +117,7 @@ func (s *solver) dropWrong(state *State) {
 }
 
 func (s *solver) addMissing(state *State) error {
-	result := execute(movesIn(state.Root, s.kept), state.Objects)
+	result := state.execute(movesIn(state.Root, s.kept))
 	at := make([]addrs.Path, len(state.Objects))
 	// Naming a resource in a block ends the move that Terraform would have made for it unasked.
 	named := map[string]bool{}
