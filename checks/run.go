@@ -44,20 +44,6 @@ type Request struct {
 	Progress func(done, total int)
 }
 
-func (r Request) modulesOf(root string) fs.FS {
-	if r.Modules != nil {
-		return r.Modules(root)
-	}
-	if r.Head == nil {
-		return nil
-	}
-	folder, err := fs.Sub(r.Head, root)
-	if err != nil {
-		return nil
-	}
-	return pack.ModulesFolder(folder, "")
-}
-
 // checked is the work on one plan.
 type checked struct {
 	*rule.Run
@@ -91,7 +77,10 @@ func Run(request Request) *Report {
 	for _, r := range runs {
 		review.Runs = append(review.Runs, r.Run)
 	}
-	inParallel(runs, func(r *checked) { r.prepare(request.modulesOf) })
+	inParallel(runs, func(r *checked) {
+		r.readDownloads(request)
+		r.prepare()
+	})
 	rules := request.Rules
 	if rules == nil {
 		rules = Rules
@@ -179,14 +168,11 @@ func tellApart(runs []*checked) {
 	}
 }
 
-func (r *checked) prepare(modules func(root string) fs.FS) {
+func (r *checked) prepare() {
 	r.Plan = pack.MarkCopies(r.Plan)
 	p := r.Plan
 	r.summary = PlanSummary{Root: p.Root, Label: r.label, VarFiles: p.VarFiles, Origin: p.Origin, Counts: p.Counts(), Time: p.Time, Failed: p.Failed}
 	if p.Root != "" {
-		if len(p.Downloaded) == 0 {
-			p.Downloaded, _ = pack.Downloaded(modules(p.Root), p.Diagnostics, true) // A module that cannot be read is one that is not here.
-		}
 		r.openSource()
 		if r.Folders = r.HeadRepo.Uses(p.Root); r.Head != nil {
 			r.Folders = r.Head.Folders()
@@ -214,7 +200,7 @@ func (r *checked) find(rules []*rule.Rule) {
 				if f.Rule = each.ID; f.Severity == "" {
 					f.Severity = each.Severity
 				}
-				f.Causes = slices.DeleteFunc(f.Causes, func(at finding.Location) bool { return source.IsDownloaded(at.File) })
+				r.pointAtTheRepository(&f)
 				r.Findings = append(r.Findings, f)
 			}
 		})

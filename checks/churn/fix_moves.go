@@ -68,7 +68,7 @@ func (f *fixer) runsAround(causes []*cause) []*rule.Run {
 				seen[dir], runs = true, append(runs, f.Users(dir)...)
 			}
 		}
-		runs = append(runs, c.run)
+		runs = append(runs, f.RunsOf(c.run.Head.Home)...)
 	}
 	return union(runs, nil)
 }

@@ -37,7 +37,7 @@ func mayMove(root *source.Root, ends ...addrs.Path) error {
 func Added(was, is *source.Root) (keyed bool, err error) {
 	for scope := range is.Modules() {
 		old := was.Scope(scope.Path)
-		if scope.Module.ReadOnly || old != nil && old.Module == scope.Module {
+		if scope.Module.ReadOnly && scope.Parent != nil || old != nil && old.Module == scope.Module {
 			continue
 		}
 		had := map[identity]bool{}

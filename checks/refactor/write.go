@@ -46,7 +46,7 @@ func (s *solver) place(root *source.Root, l proposedMove) statement {
 // isShared reports whether a unit has the block from its source, and not from its own files.
 func isShared(unit *source.Root, at addrs.Path) bool {
 	block := unit.Top.Module.Block(at[0].Name)
-	return block != nil && path.Dir(block.File.Path) == unit.Dir
+	return block != nil && !block.File.ReadOnly && path.Dir(block.File.Path) == unit.Dir
 }
 
 func holdsForEveryCaller(module *source.Scope, from, to addrs.Path) bool {

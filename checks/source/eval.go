@@ -102,6 +102,11 @@ func (s *Scope) lookUp(ref addrs.Ref) ([]string, cty.Value) {
 		return names, s.Variable(ref.Name)
 	case addrs.Local:
 		return names, s.Local(ref.Name)
+	case addrs.ToolValue:
+		if ref.Name == "workspace" {
+			return names, s.Root.workspace()
+		}
+		return names, cty.DynamicVal
 	case addrs.PathValue:
 		return names, s.pathValue(ref.Name)
 	case addrs.Module:

@@ -24,6 +24,8 @@ const (
 type moduleSource struct {
 	kind sourceKind
 	dir  string
+	// text is a remoteSource, as far as it is known.
+	text string
 	// name is the last part of a path.
 	name string
 	// prefix and suffix are what is known of the folder of an unknownSource.
@@ -44,7 +46,7 @@ func isLocalPath(source string) bool {
 // parseSource reads a source that is written in the folder from.
 func parseSource(text, from string) moduleSource {
 	if !isLocalPath(text) {
-		return moduleSource{kind: remoteSource}
+		return moduleSource{kind: remoteSource, text: text}
 	}
 	dir, inside := inRepository(from, strings.ReplaceAll(text, `\`, "/"))
 	if !inside {
@@ -69,7 +71,7 @@ func sourceOf(expr hclsyntax.Expression, value cty.Value, from string) moduleSou
 		end = textOf(Literal(template.Parts[len(template.Parts)-1]))
 	}
 	if looksRemote.MatchString(start) || strings.Contains(end, "?") {
-		return moduleSource{kind: remoteSource}
+		return moduleSource{kind: remoteSource, text: start}
 	}
 	source := moduleSource{kind: unknownSource}
 	if known := parseSource(start[:strings.LastIndexByte(start, '/')+1], from); known.kind == localSource && known.dir != "." {

@@ -29,9 +29,11 @@ type Root struct {
 	// head is set on a base, whose resources have the values of the state.
 	head *Root
 	// origin is set on a view of other source than was planned.
-	origin  *Root
-	tracing bool
-	traced  *Root
+	origin *Root
+	// triedWorkspace is set on the views that test a name for the workspace.
+	triedWorkspace cty.Value
+	tracing        bool
+	traced         *Root
 
 	functions *hcl.EvalContext
 	objects   map[string][]Object
@@ -45,6 +47,9 @@ type Root struct {
 
 // sharedByViews is what does not depend on values, and so serves every view of one plan's root.
 type sharedByViews struct {
+	// first is the root as it was planned.
+	first      *Root
+	workspace  cty.Value
 	downloads  *downloads
 	traversals map[hclsyntax.Expression][]hcl.Traversal
 	// planned are the objects at the plan's own addresses.
@@ -76,13 +81,16 @@ func (r *Repo) Root(home string, p *plan.Plan) *Root {
 		downloads: newDownloads(r.ModuleOf(home), p), traversals: map[hclsyntax.Expression][]hcl.Traversal{},
 		trials: &budget{left: trialShares * effortFor(p), stop: new(error)},
 	}
-	return r.open(Root{Home: home, Plan: p, shared: shared, budget: &budget{left: effortFor(p), stop: new(error)}})
+	shared.first = r.open(Root{Home: home, Plan: p, shared: shared, budget: &budget{left: effortFor(p), stop: new(error)}})
+	return shared.first
 }
 
 func (r *Repo) open(root Root) *Root {
 	var module *Module
 	if root.Unit = r.Unit(root.Home); root.Unit != nil {
-		module = r.unitModule(root.Unit, root.Plan.OpenTofu)
+		if module = root.fetchedModule(r); module == nil {
+			module = r.unitModule(root.Unit, root.Plan.OpenTofu)
+		}
 	} else {
 		module = r.module(root.Home, root.Plan.OpenTofu)
 	}

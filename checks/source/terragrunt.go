@@ -25,10 +25,14 @@ type Unit struct {
 	// Reads are the files that the unit's configuration was read from, its own first.
 	Reads []string
 
+	// SourceAt is where its source is set.
+	SourceAt hcl.Range
+
 	source moduleSource
 	// inputs is empty if extra arguments may set the same variables.
-	inputs    hclsyntax.Attributes
-	generated []generatedFile
+	inputs         hclsyntax.Attributes
+	generated      []generatedFile
+	generatedNames []string
 }
 
 // Unit returns the Terragrunt unit in a folder, or nil.
@@ -88,7 +92,7 @@ func (c *terragruntConfig) sourceArgument() *hclsyntax.Attribute {
 
 func (c *terragruntConfig) readSource(unit *Unit) {
 	if argument := c.sourceArgument(); argument != nil {
-		unit.source = sourceOf(argument.Expr, c.eval(argument.Expr), unit.Dir)
+		unit.source, unit.SourceAt = sourceOf(argument.Expr, c.eval(argument.Expr), unit.Dir), argument.SrcRange
 	}
 }
 
@@ -165,27 +169,59 @@ func (r *Repo) unitModule(unit *Unit, openTofu bool) *Module {
 		case seen && (own == nil || own == shared) && len(unit.generated) == 0:
 			return shared
 		}
-		files := map[string]*File{}
-		broken := !seen
-		for _, module := range []*Module{shared, own} {
-			if module != nil {
-				broken = broken || module.Broken
-				for _, file := range module.Files {
-					files[path.Base(file.Path)] = file
-				}
-			}
-		}
-		for _, generated := range unit.generated {
-			if name := path.Base(generated.file.Path); files[name] == nil || generated.overwrites {
-				files[name] = generated.file
-			}
-		}
-		var ordered []*File
-		for _, name := range slices.Sorted(maps.Keys(files)) {
-			ordered = append(ordered, files[name])
-		}
-		module := newModule(dir, ordered)
-		module.Broken = module.Broken || broken
+		module := unit.laidOver(shared, own)
+		module.Broken = module.Broken || !seen
 		return module
 	})
+}
+
+// laidOver returns the source with the unit's own files, which may be none, and its generated ones.
+func (u *Unit) laidOver(source, own *Module) *Module {
+	files, broken := map[string]*File{}, false
+	for _, module := range []*Module{source, own} {
+		if module != nil {
+			broken = broken || module.Broken
+			for _, file := range module.Files {
+				files[path.Base(file.Path)] = file
+			}
+		}
+	}
+	for _, generated := range u.generated {
+		if name := path.Base(generated.file.Path); files[name] == nil || generated.overwrites {
+			files[name] = generated.file
+		}
+	}
+	var ordered []*File
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		ordered = append(ordered, files[name])
+	}
+	module := newModule(source.Dir, ordered)
+	module.Broken, module.ReadOnly = module.Broken || broken, source.ReadOnly
+	return module
+}
+
+// Remote returns the unit's source, and the names of the files that it generates, if that source is not in the repository.
+func (u *Unit) Remote() (source string, generated []string, remote bool) {
+	if u == nil || u.source.kind != remoteSource {
+		return "", nil, false
+	}
+	return u.source.text, u.generatedNames, true
+}
+
+// fetchedModule returns what a unit with a remote source plans, or nil unless the plan carries that source.
+func (r *Root) fetchedModule(repo *Repo) *Module {
+	d := r.shared.downloads
+	installed, listed := d.manifest[""]
+	if r.Unit.source.kind != remoteSource || !listed || r.origin != nil && (r.origin.Unit == nil || r.origin.Unit.source != r.Unit.source) {
+		return nil
+	}
+	fetched := d.repo.module(path.Join(d.dir, installed.Dir), r.Plan.OpenTofu)
+	if fetched == nil {
+		return nil
+	}
+	module := r.Unit.laidOver(fetched, repo.module(r.Home, r.Plan.OpenTofu))
+	if r.origin == nil && r.Plan.Config != nil && !module.isPlanned(r.Plan.Config.RootModule) {
+		return nil
+	}
+	return module
 }

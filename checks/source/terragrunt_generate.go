@@ -29,6 +29,7 @@ func (c *terragruntConfig) readGenerated(unit *Unit) {
 		label := strings.Join(block.Labels, "")
 		unit.generated = slices.DeleteFunc(unit.generated, func(earlier generatedFile) bool { return earlier.label == label })
 		name, contents := textOf(c.argument(block, "path")), block.Body.Attributes["contents"]
+		unit.generatedNames = append(unit.generatedNames, name)
 		if contents == nil || !IsConfig(name) || path.Dir(name) != "." || c.argument(block, "disable").RawEquals(cty.True) {
 			continue
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -69,7 +68,7 @@ func (o packOptions) run(command *cobra.Command, input string) error {
 	for _, name := range o.varFiles {
 		p.VarFiles = append(p.VarFiles, varFileFromRoot(name, o.rootFolder(root)))
 	}
-	if p.Downloaded, err = pack.Downloaded(modulesFolder(o.rootFolder(root)), p.Diagnostics, o.privateModules); err != nil {
+	if p.Downloaded, err = downloadedFor(o.rootFolder(root), p, o.privateModules); err != nil {
 		command.PrintErrln("steadyplan: packing without some downloaded modules:", templates.PrintableLines(err.Error()))
 	}
 	result := pack.Redact(p)
@@ -120,19 +119,4 @@ func (o packOptions) write(stdout io.Writer, p *plan.Plan) error {
 		return err
 	}
 	return os.WriteFile(o.out, packed.Bytes(), 0o644) //nolint:gosec // The step that uploads it may run as another user.
-}
-
-// modulesFolder returns the modules that were downloaded for the root in a folder, or nil.
-func modulesFolder(root string) fs.FS {
-	dataDir := os.Getenv("TF_DATA_DIR")
-	if dataDir == "" {
-		return pack.ModulesFolder(os.DirFS(root), "")
-	}
-	if filepath.IsLocal(dataDir) {
-		return pack.ModulesFolder(os.DirFS(root), filepath.ToSlash(dataDir))
-	}
-	if !filepath.IsAbs(dataDir) {
-		dataDir = filepath.Join(root, dataDir)
-	}
-	return pack.ModulesFolder(os.DirFS(dataDir), ".")
 }

@@ -83,3 +83,13 @@ func TestWithTerraform(t *testing.T) {
 	}
 	runScripts(t, "testdata/terraform")
 }
+
+func TestWithTerragrunt(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs Terragrunt")
+	}
+	for _, program := range []string{"terragrunt", "terraform", "git", "bash"} {
+		need.Program(t, program)
+	}
+	runScripts(t, "testdata/terragrunt")
+}

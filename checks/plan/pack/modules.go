@@ -28,18 +28,27 @@ var publicSource = regexp.MustCompile(`^(registry\.(terraform\.io|opentofu\.org)
 // dataDir is $TF_DATA_DIR, if that is a path inside the folder. Under Terragrunt it takes the cache that was used last.
 func ModulesFolder(root fs.FS, dataDir string) fs.FS {
 	own := path.Join(cmp.Or(dataDir, ".terraform"), "modules")
-	cached, _ := doublestar.Glob(root, ".terragrunt-cache/*/*/**/"+own+"/modules.json", doublestar.WithNoFollow())
-	found, newest := own, time.Time{}
-	for _, manifest := range cached {
-		if info, err := fs.Stat(root, manifest); err == nil && !info.ModTime().Before(newest) {
-			found, newest = path.Dir(manifest), info.ModTime()
-		}
+	found := own
+	if manifest := newest(root, ".terragrunt-cache/*/*/**/"+own+"/modules.json", func(string) bool { return true }); manifest != "" {
+		found = path.Dir(manifest)
 	}
 	if _, err := fs.Stat(root, found); err != nil {
 		return nil
 	}
 	folder, _ := fs.Sub(root, found) // Stat has taken the same path.
 	return folder
+}
+
+// newest returns the wanted file of a pattern that was written last, or "".
+func newest(fsys fs.FS, pattern string, wanted func(name string) bool) (found string) {
+	names, _ := doublestar.Glob(fsys, pattern, doublestar.WithNoFollow()) // What cannot be listed holds nothing to read.
+	var latest time.Time
+	for _, name := range names {
+		if info, err := fs.Stat(fsys, name); err == nil && wanted(name) && !info.ModTime().Before(latest) {
+			found, latest = name, info.ModTime()
+		}
+	}
+	return found
 }
 
 // Downloaded returns what Plan.Downloaded holds, from the folder of modules, which may be nil. It takes the modules
