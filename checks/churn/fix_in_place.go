@@ -1,6 +1,7 @@
 package churn
 
 import (
+	"fmt"
 	"slices"
 
 	"steadyplan/checks/addrs"
@@ -11,12 +12,12 @@ import (
 	"steadyplan/checks/verify"
 )
 
-// keepInPlace has the list rewritten so that nothing shifts. It returns nil where that cannot be done, as after most removals.
+// keepInPlace has the list rewritten so that nothing shifts. It returns nil where there is no such edit, as after most removals.
 // With undo it may also take back a change that did nothing but reorder the list.
 func (f *fixer) keepInPlace(g *listGroup, undo bool) *attempt {
 	runs := []*rule.Run{g.run}
 	kept, err := rekey.KeepInPlace(g.shifts(runs), runs)
-	if err != nil || undo == (kept.Names || g.grows()) {
+	if err != nil || len(kept.Edits) == 0 || undo == (kept.Names || g.grows()) {
 		return nil
 	}
 	// The same list shifts in every plan that reads it.
@@ -38,7 +39,7 @@ func (f *fixer) keepInPlace(g *listGroup, undo bool) *attempt {
 	}
 	fix, err := verify.Fix(f.Review, proposal)
 	if err != nil {
-		return nil
+		return &attempt{err: fmt.Errorf("with the list rewritten so that nothing shifts, %w", err)}
 	}
 	return &attempt{fix: fix, runs: runs, inPlace: kept}
 }

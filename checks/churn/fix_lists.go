@@ -37,6 +37,8 @@ type listGroup struct {
 type list struct {
 	group        *rekey.RepeatGroup
 	renameTarget *source.Block
+	// downloaded is the block that shifts, where there is neither of those.
+	downloaded *source.Block
 }
 
 // attempt is what came of a listGroup: a fix, or the reason that there is none.
@@ -74,7 +76,7 @@ func (f *fixer) mendLists(run *rule.Run) []*cause {
 func (g *listGroup) id() string {
 	places := []string{strconv.FormatBool(g.preventive)}
 	for _, l := range g.lists {
-		for _, block := range append(slices.Clip(l.group.Blocks), l.renameTarget) {
+		for _, block := range append(slices.Clip(l.group.Blocks), l.renameTarget, l.downloaded) {
 			if block != nil {
 				places = append(places, block.Range.String())
 			}
@@ -105,7 +107,7 @@ func (a *attempt) assign(run *rule.Run, c *cause) {
 // passes reports whether an address lies in one of the lists.
 func (g *listGroup) passes(run *rule.Run, address addrs.Address) bool {
 	return len(g.lists) > 0 && slices.ContainsFunc(run.Head.Blocks(addrs.PathOf(address)), func(block *source.Block) bool {
-		return slices.ContainsFunc(g.lists, func(l list) bool { return l.group.Has(block) || l.renameTarget.Is(block) })
+		return slices.ContainsFunc(g.lists, func(l list) bool { return l.group.Has(block) || l.renameTarget.Is(block) || l.downloaded.Is(block) })
 	})
 }
 
@@ -157,6 +159,9 @@ func (f *fixer) listsOf(run *rule.Run, c *cause, known repeatGroups) []list {
 					l.renameTarget = block
 				}
 			}
+			if blocks := run.Head.Blocks(at); l.renameTarget == nil && len(l.group.Blocks) == 0 && len(blocks) == len(at) {
+				l.downloaded = blocks[depth]
+			}
 			if l.group.Has(l.renameTarget) {
 				l.renameTarget = l.group.Blocks[0]
 			}
@@ -189,13 +194,20 @@ func (f *fixer) solve(g *listGroup) *attempt {
 	if g.preventive {
 		return f.rewriteBlocks(g, result)
 	}
-	if kept := f.keepInPlace(g, false); kept != nil {
+	kept := f.keepInPlace(g, false)
+	if kept != nil && kept.fix != nil {
 		return kept
 	}
 	if f.rewriteBlocks(g, result).fix != nil {
 		return result
 	}
-	return cmp.Or(f.keepInPlace(g, true), result)
+	if kept == nil {
+		kept = f.keepInPlace(g, true)
+	}
+	if kept != nil && (kept.fix != nil || errors.Is(result.err, errDownloaded)) {
+		return kept
+	}
+	return result
 }
 
 func (f *fixer) rewriteBlocks(g *listGroup, result *attempt) *attempt {
