@@ -41,6 +41,9 @@ type Plan struct {
 	Diagnostics []Diagnostic
 	// Downloaded holds the Terraform files of downloaded modules, and their manifest, by path from the root.
 	Downloaded map[string][]byte
+	// Written returns the texts that the repository holds for this root, which are no secret to its readers.
+	// It may be nil. Only package pack calls it.
+	Written func() map[string]bool
 
 	Changes []*Change
 	// DataSources are those that were read while planning, which Changes leaves out.

@@ -15,6 +15,8 @@ const DigestPrefix = "steadyplan-digest:"
 type Value struct {
 	// raw is nil, bool, json.Number, string, []any or map[string]any. The masks mirror it, with true where they hold.
 	raw, unknown, sensitive any
+	// veil is set in a plain plan that is being reviewed.
+	veil *Veil
 }
 
 // NewValue joins decoded JSON with its after_unknown and *_sensitive masks, either of which may be nil.
@@ -34,21 +36,25 @@ func (v Value) HasUnknown() bool { return anyTrue(v.unknown) }
 // IsNull reports whether the value is known to be absent.
 func (v Value) IsNull() bool { return v.raw == nil && !v.HasUnknown() }
 
-// IsSensitive reports whether the value as a whole is marked, or is a digest.
+// IsSensitive reports whether the value as a whole may not be shown: it is marked, is a digest, or would be one if its
+// plan were packed.
 func (v Value) IsSensitive() bool {
 	text, _ := v.raw.(string)
-	return v.sensitive == true || strings.Contains(text, DigestPrefix)
+	return v.IsMarked() || strings.Contains(text, DigestPrefix) || v.veil.covers(v.raw)
 }
+
+// IsMarked reports whether Terraform calls the value as a whole sensitive. One that is not may still be unfit to show.
+func (v Value) IsMarked() bool { return v.sensitive == true }
 
 // Attr returns an attribute or map entry, which is null if there is none.
 func (v Value) Attr(name string) Value {
 	fields, _ := v.raw.(map[string]any)
-	return Value{raw: fields[name], unknown: maskAttr(v.unknown, name), sensitive: maskAttr(v.sensitive, name)}
+	return Value{raw: fields[name], unknown: maskAttr(v.unknown, name), sensitive: maskAttr(v.sensitive, name), veil: v.veil}
 }
 
 // Index returns an element of a list, which is null if there is none.
 func (v Value) Index(i int) Value {
-	element := Value{unknown: maskIndex(v.unknown, i), sensitive: maskIndex(v.sensitive, i)}
+	element := Value{unknown: maskIndex(v.unknown, i), sensitive: maskIndex(v.sensitive, i), veil: v.veil}
 	if list, _ := v.raw.([]any); i >= 0 && i < len(list) {
 		element.raw = list[i]
 	}
@@ -117,7 +123,7 @@ func (v Value) Scalar() (string, bool) {
 	}
 }
 
-// Shown returns a scalar as a report may print it.
+// Shown returns a scalar as a report may print it, which is the same for a plain plan as for a packed one.
 func (v Value) Shown() string {
 	switch {
 	case v.IsSensitive():

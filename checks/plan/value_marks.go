@@ -1,9 +1,6 @@
 package plan
 
-import (
-	"encoding/json"
-	"maps"
-)
+import "encoding/json"
 
 // EachMarked calls found with every marked string and number in the value, as text.
 func (v Value) EachMarked(found func(text string)) {
@@ -30,53 +27,41 @@ func (v Value) EachMarked(found func(text string)) {
 	}
 }
 
-// Marking returns the value with a mark on every string that is a secret, and whether that added any.
-func (v Value) Marking(isSecret func(text string) bool) (Value, bool) {
-	mask, added := marking(v.raw, v.sensitive, isSecret)
-	v.sensitive = mask
-	return v, added
+// HasMarked reports whether Terraform calls any part of the value sensitive.
+func (v Value) HasMarked() bool { return anyTrue(v.sensitive) }
+
+// Veil tells which of a plain plan's strings and numbers packing would hide. Package pack makes it.
+type Veil struct {
+	Text, Number func(text string) bool
 }
 
-// marking copies a mask only where it changes, since values share theirs.
-func marking(raw, mask any, isSecret func(string) bool) (any, bool) {
-	if mask == true {
-		return mask, false
+func (veil *Veil) covers(raw any) bool {
+	if veil == nil {
+		return false
 	}
 	switch raw := raw.(type) {
 	case string:
-		if isSecret(raw) {
-			return true, true
-		}
-	case map[string]any:
-		old, _ := mask.(map[string]any)
-		var masks map[string]any
-		for name, inner := range raw {
-			if innerMask, added := marking(inner, old[name], isSecret); added {
-				if masks == nil {
-					masks = make(map[string]any, len(old)+1)
-					maps.Copy(masks, old)
-				}
-				masks[name] = innerMask
-			}
-		}
-		if masks != nil {
-			return masks, true
-		}
-	case []any:
-		var masks []any
-		for i, inner := range raw {
-			if innerMask, added := marking(inner, maskIndex(mask, i), isSecret); added {
-				if masks == nil {
-					old, _ := mask.([]any)
-					masks = make([]any, len(raw))
-					copy(masks, old)
-				}
-				masks[i] = innerMask
-			}
-		}
-		if masks != nil {
-			return masks, true
-		}
+		return raw != "" && veil.Text(raw)
+	case json.Number:
+		return veil.Number(raw.String())
+	default:
+		return false
 	}
-	return mask, false
+}
+
+// Behind returns the value with whatever the veil covers as sensitive. It compares as before.
+func (v Value) Behind(veil *Veil) Value {
+	v.veil = veil
+	return v
+}
+
+// Marked returns the value with a mark on all of it.
+func (v Value) Marked() Value {
+	v.sensitive = true
+	return v
+}
+
+// Excerpt returns a text that was read out of the value, such as a principal out of a policy, so that it can be Shown.
+func (v Value) Excerpt(text string) Value {
+	return Value{raw: text, sensitive: v.HasMarked(), veil: v.veil}
 }

@@ -4,10 +4,84 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 )
+
+// Written returns the texts and keys that are spelled out in a planned root: in its modules, its var files and its
+// Terragrunt inputs. Packing leaves those readable, so a digest is never equal to a literal that it is compared with.
+func (r *Repo) Written(p *plan.Plan) map[string]bool {
+	texts := writtenTexts{}
+	if p.Root == "" {
+		return texts
+	}
+	root := r.Root(p.Root, p)
+	if root == nil {
+		return texts
+	}
+	texts.addModules(root.Top, map[*Module]bool{})
+	for _, file := range root.VarFiles() {
+		texts.add(file.Body)
+	}
+	if root.Unit != nil {
+		for _, input := range root.Unit.inputs {
+			texts.addValue(Literal(input.Expr))
+		}
+	}
+	return texts
+}
+
+type writtenTexts map[string]bool
+
+func (texts writtenTexts) addModules(scope *Scope, seen map[*Module]bool) {
+	if scope == nil || seen[scope.Module] {
+		return
+	}
+	seen[scope.Module] = true
+	for _, file := range scope.Module.Files {
+		texts.add(file.Body)
+	}
+	for _, call := range scope.Module.Blocks("module") {
+		texts.addModules(scope.Child(call.Name(), addrs.Key{}), seen)
+	}
+}
+
+func (texts writtenTexts) add(body *hclsyntax.Body) {
+	_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
+		switch node := node.(type) {
+		case *hclsyntax.LiteralValueExpr:
+			texts.addValue(node.Val)
+		case *hclsyntax.ObjectConsKeyExpr:
+			texts[hcl.ExprAsKeyword(node.Wrapped)] = true
+		case *hclsyntax.TemplateExpr:
+			if len(node.Parts) > 1 { // An escape splits a string.
+				texts.addValue(Literal(node))
+			}
+		}
+		return nil
+	})
+}
+
+func (texts writtenTexts) addValue(value cty.Value) {
+	switch value, _ = value.Unmark(); {
+	case !value.IsKnown() || value.IsNull():
+	case value.Type() == cty.String:
+		texts[value.AsString()] = true
+	case value.Type() == cty.Number && !isHuge(value):
+		texts[value.AsBigFloat().Text('f', -1)] = true
+	case value.CanIterateElements():
+		for key, element := range value.Elements() {
+			if key.Type() == cty.String {
+				texts.addValue(key)
+			}
+			texts.addValue(element)
+		}
+	}
+}
 
 // equalButForDigests compares a plan's value with the written one. In a packed plan, a digest may stand for any part.
 func equalButForDigests(planned, written cty.Value) bool {

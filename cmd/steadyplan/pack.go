@@ -2,6 +2,8 @@ package main
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +17,8 @@ import (
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/plan/pack"
+	"steadyplan/checks/source"
+	"steadyplan/internal/worktree"
 	"steadyplan/templates"
 )
 
@@ -40,7 +44,7 @@ func newPackCommand() *cobra.Command {
 	flags.StringVar(&options.out, "out", "", "the `file` to write, or - for standard output (required)")
 	flags.StringVar(&options.label, "name", "", "a `label` that tells apart the plans of one root, such as the workspace")
 	flags.StringArrayVar(&options.varFiles, "var-file", nil, "a `file` as given to Terraform, relative to the root (repeatable)")
-	flags.StringVar(&options.dir, "dir", "", "the `repository`, where the downloaded modules are (default: found from here)")
+	flags.StringVar(&options.dir, "dir", "", "the `repository`, with the source and the downloaded modules (default: found from here)")
 	flags.BoolVar(&options.privateModules, "private-modules", false, "also carry downloaded modules that are not from a public registry")
 	return command
 }
@@ -71,12 +75,43 @@ func (o packOptions) run(command *cobra.Command, input string) error {
 	if p.Downloaded, err = downloadedFor(o.rootFolder(root), p, o.privateModules); err != nil {
 		command.PrintErrln("steadyplan: packing without some downloaded modules:", templates.PrintableLines(err.Error()))
 	}
+	written, err := o.written(command.Context(), p)
+	if err != nil {
+		command.PrintErrln("steadyplan: packing without the repository's texts, which may cost some fixes:", templates.PrintableLines(err.Error()))
+	}
+	p.Written = func() map[string]bool { return written }
 	result := pack.Redact(p)
 	if n := result.MarkedKeys; n > 0 {
 		command.PrintErrf("steadyplan: %d instance %s a sensitive value; addresses are packed as they are\n",
 			n, finding.Plural(n, "key holds", "keys hold"))
 	}
 	return o.write(command.OutOrStdout(), result.Plan)
+}
+
+// written returns the texts that the repository holds for the plan's root. Of a git checkout it takes only what is
+// committed, since a job may have written secrets into var files. Any other folder counts only if --dir names it.
+func (o packOptions) written(ctx context.Context, p *plan.Plan) (map[string]bool, error) {
+	folder := cmp.Or(o.dir, worktree.TopLevel())
+	_, notGit := os.Lstat(filepath.Join(folder, ".git"))
+	switch {
+	case p.Config == nil, notGit != nil && o.dir == "":
+		return nil, nil
+	case notGit == nil:
+		scratch, err := os.MkdirTemp("", "steadyplan-")
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = os.RemoveAll(scratch) }()
+		if folder, err = worktree.ExportMergeBase(ctx, folder, "HEAD", scratch); err != nil {
+			return nil, errors.New("git cannot read the commit that is checked out")
+		}
+	}
+	repository, err := os.OpenRoot(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = repository.Close() }()
+	return source.NewRepo(repository.FS()).Written(p), nil
 }
 
 // rootFolder finds the root on disk, from the top of the repository or from any folder in it.

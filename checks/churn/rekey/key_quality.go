@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"steadyplan/checks/plan"
+	"steadyplan/checks/plan/pack"
 	"steadyplan/checks/provider"
 )
 
@@ -27,8 +28,8 @@ func (f *field) assess(group *RepeatGroup, sites []*site) bool {
 				return false
 			}
 			for _, change := range changes {
-				scalars(change.After, "", func(path, value string, _ bool) {
-					if strings.Contains(value, text) {
+				scalars(change.After, "", func(path, value string, planned plan.Value) {
+					if strings.Contains(value, text) && !planned.IsSensitive() {
 						replaces = replaces || slices.ContainsFunc(change.ReplacePaths, func(forcing string) bool { return strings.HasPrefix(path, forcing) })
 						identifies = identifies || provider.IsIdentity(change.Address.Type, path)
 					}
@@ -65,23 +66,23 @@ func (f *field) varies(sites []*site) bool {
 	return len(seen) > 1
 }
 
-// leaks reports whether the text goes into a sensitive argument.
-// A packed plan has only a digest there, so a text that shows up nowhere else counts too.
+// leaks reports whether a text of the source is unfit for an address, by its form or because it goes into a secret.
+// A packed plan has only a digest there, so any text counts that shows up nowhere else.
 func leaks(changes []*plan.Change, text string) bool {
-	var secret, hidden, open bool
+	var copied, hidden, open bool
 	for _, change := range changes {
-		scalars(change.After, "", func(_, value string, sensitive bool) {
-			secret = secret || sensitive && value == text
-			hidden = hidden || sensitive && (strings.Contains(value, text) || strings.Contains(value, plan.DigestPrefix))
-			open = open || !sensitive && strings.Contains(value, text)
+		scalars(change.After, "", func(path, value string, planned plan.Value) {
+			copied = copied || planned.IsMarked() && value == text
+			hidden = hidden || value != "" && (planned.IsMarked() || planned.IsSensitive() && pack.NamesSecret(path))
+			open = open || strings.Contains(value, text) && !planned.IsSensitive()
 		})
 	}
-	return secret || hidden && !open
+	return copied || strings.Contains(text, plan.DigestPrefix) || !open && (hidden || pack.LooksSecret(text))
 }
 
-func scalars(value plan.Value, path string, visit func(path, text string, sensitive bool)) {
+func scalars(value plan.Value, path string, visit func(path, text string, value plan.Value)) {
 	if text, ok := value.Scalar(); ok {
-		visit(strings.TrimPrefix(path, "."), text, value.IsSensitive())
+		visit(strings.TrimPrefix(path, "."), text, value)
 	}
 	if value.IsObject() {
 		for _, name := range value.Names() {

@@ -44,24 +44,20 @@ func (x *index) add(text string) {
 
 // each calls found for every occurrence, in the order of their starts.
 func (x *index) each(text string, found func(span)) {
+	if len(x.texts) == 0 {
+		return
+	}
 	text = fold(text)
 	for start := 0; start+shortestSought <= len(text); start++ {
+		if !x.openings[sieve(text[start:])] {
+			continue
+		}
 		for _, length := range x.lengths[text[start:start+shortestSought]] {
 			if end := start + length; end <= len(text) && x.texts[text[start:end]] {
 				found(span{start, end})
 			}
 		}
 	}
-}
-
-func (x *index) occursIn(text string) (occurs bool) {
-	for start := 0; start+shortestSought <= len(text); start++ {
-		if x.openings[sieve(text[start:])] {
-			x.each(text[start:], func(span) { occurs = true })
-			break
-		}
-	}
-	return occurs
 }
 
 // sieve hashes a text's opening, whatever its case.

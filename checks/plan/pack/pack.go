@@ -1,4 +1,4 @@
-// Package pack takes the secrets out of a plan, and leaves what the rules need.
+// Package pack decides which of a plan's texts may be read, for packed plans and for reports alike.
 //
 // It is part of the steadyplan program and is no public API.
 package pack
@@ -23,18 +23,14 @@ type Result struct {
 	MarkedKeys int
 }
 
-// Redact returns a copy of the plan in which every secret is a digest, under a key that is then forgotten.
-//
-// It walks the plan twice. The first walk learns which texts are secret and which are names, so that the second can
-// treat a text alike wherever it stands, and values that were equal still are.
+// Redact returns a copy of the plan in which every text is a digest, under a key that is then forgotten, but for those
+// that survey.isReadable lets through. A text is treated alike wherever it stands, so values that were equal still are.
 func Redact(p *plan.Plan) Result {
-	found := newSurvey(p)
-	walker{text: found.note, key: found.noteKey}.plan(p)
-	found.settle()
-
-	r := &redactor{survey: found, digester: newDigester(), scrubbed: map[string]string{}, shown: map[string]bool{}}
-	packed := walker{text: r.text, key: r.key}.plan(p)
-	packed.Packed, packed.HoldsSecrets, packed.MarkedElsewhere = true, false, nil
+	found := surveyOf(p)
+	r := newRedactor(found)
+	packed := walker{places: found.places, text: r.text, number: r.number, key: r.key}.plan(p)
+	r.hideKeysOf(packed)
+	packed.Packed, packed.HoldsSecrets, packed.MarkedElsewhere, packed.Written = true, false, nil, nil
 	packed.Diagnostics, packed.Downloaded = nil, map[string][]byte{}
 	for _, diagnostic := range p.Diagnostics {
 		packed.Diagnostics = append(packed.Diagnostics, diagnostic.Safe())
@@ -42,7 +38,7 @@ func Redact(p *plan.Plan) Result {
 	for name, text := range p.Downloaded {
 		packed.Downloaded[name] = r.source(name, text)
 	}
-	return Result{Plan: packed, Digests: len(r.made), MarkedKeys: found.markedKeys}
+	return Result{Plan: packed, Digests: len(r.made), MarkedKeys: found.markedKeys()}
 }
 
 type digester struct {

@@ -94,6 +94,15 @@ func TestSecretsGo(t *testing.T) {
 		"a module's source":         {rootModule(`"module_calls":{"m":{"source":"git::https://canary@host/m.git?sshkey=canary&ref=v1"}}`)},
 		"a module's secret input":   {variable("x", `"canary-1"`), rootModule(`"module_calls":{"m":{"expressions":{"in":{"references":["var.x"]}},"module":{"variables":{"in":{"sensitive":true}}}}}`)},
 		"user data not yet known":   {variable("x", `"canary-1"`), rootModule(`"resources":[{"address":"a.b","expressions":{"user_data":{"references":["var.x","c.d"]}}}]`)},
+		"any other attribute":       {unmarked("a", `{"frob":"canary","deep":[{"er":["canary"]}],"description":"canary"}`), variable("frob", `"canary-2"`)},
+		"a name in a user's map":    {unmarked("a", `{"triggers":{"name":"canary","b":[{"id":"canary"}]}}`), variable("name", `"canary-2"`)},
+		"a map's key":               {unmarked("a", `{"m":{"canary-1":"x"}}`), variable("m", `{"canary-2":"x"}`)},
+		"a policy's condition":      {unmarked("aws_iam_role", `{"assume_role_policy":"{\"Statement\":{\"Condition\":{\"StringEquals\":{\"sts:ExternalId\":\"canary\"}}}}"}`)},
+		"a policy that is no grant": {unmarked("a", `{"config":"{\"bindings\":[{\"role\":\"canary\"}]}"}`)},
+		"a generated id":            {unmarked("random_string", `{"id":"canary-1","result":"canary-1"}`)},
+		"a link as an id":           {unmarked("a", `{"id":"https://h/in?t=canary-1"}`), variable("x", `"canary-1"`)},
+		"a token as an instance key": {`"resource_changes":[{"address":"module.m[\"https://h/?token=canary\"].a.b[\"ghp_` + strings.Repeat("canary", 6) +
+			`\"]","change":{"actions":["create"]}}]`},
 		"a key in a replace path": {`"resource_changes":[{"address":"a.b","change":{"actions":["create"],"after":{"m":{"canary.1":"x"}},` +
 			`"after_sensitive":{"m":true},"replace_paths":[["m","canary.1"]]}}]`},
 	} {
@@ -109,14 +118,16 @@ func TestWhatTheRulesNeedStays(t *testing.T) {
 		"parts of names":           {variable("tokens", `["ci","deploy-1"]`), changes("a", `{"name":"token-ci"}`, "{}", "a", `{"name":"token-deploy-1"}`, "{}")},
 		"a name in a variable":     {unmarked("a", `{"name":"orders-1","env":[{"name":"BUCKET","value":"orders-1"}]}`)},
 		"a secret's full name":     {unmarked("a", `{"secret":"projects/p/secrets/s","kms_key":"arn:aws:kms:r:1:key/k"}`)},
-		"names among secrets":      {variable("secrets", `{"a":{"name":"first-1","location":"EU","member":"user:a@example.com"}}`)},
-		"environments":             {variable("env", `{"prod":{"size":"large-1"}}`)},
-		"one environment":          {variable("environment", `"staging-1"`)},
+		"a full name's last part":  {changes("a", `{"vpc":"projects/p/global/networks/net-1"}`, "{}", "a", `{"vpc":"net-1"}`, "{}")},
+		"a place, in a variable":   {variable("p", `"acme-1"`), `"configuration":{"provider_config":{"google":{"expressions":{"project":{"references":["var.p"]}}}}}`},
+		"a flag given as -var":     {`"variables":{"a":{"value":"true"},"b":{"value":"3"}}`},
+		"an id cut for a name":     {changes("random_uuid", `{"id":"ee47f82f-f658"}`, "{}", "a", `{"name":"t-ee47f82f"}`, "{}")},
+		"a block's name":           {unmarked("kubernetes_role_binding", `{"subject":[{"kind":"","name":"devs-1"}],"metadata":[{"namespace":"web-1"}]}`)},
 		"empty values":             {changes("a", `{"password":"","token":null,"keys":[],"pin":0,"flag":false}`, "true")},
 		"a grant":                  {unmarked("google_service_account_iam_member", `{"role":"roles/iam.serviceAccountTokenCreator","member":"group:secret@example.com"}`)},
-		"a policy":                 {unmarked("aws_iam_policy", `{"policy":"{\n\"Statement\": [{\"Action\": \"secretsmanager:GetSecretValue\"}]}"}`)},
+		"a policy":                 {unmarked("aws_s3_bucket_policy", `{"policy":"{\n\"Statement\": [{\"Action\": \"secretsmanager:GetSecretValue\"}]}"}`)},
 		"permissions on secrets":   {unmarked("azurerm_key_vault_access_policy", `{"secret_permissions":["Get"],"object_id":"6a4c1d2e-0b1f-4c6e-9d57-3f2a1b0c9e8d"}`)},
-		"facts about a password":   {unmarked("a", `{"password_length":16,"token_ttl":"3600s","partition_key":"order-id"}`)},
+		"facts about a password":   {unmarked("a", `{"password_length":16,"secret_name":"order-id"}`)},
 		"a name that looks random": {unmarked("a", `{"name":"Q8sue8x0uQDsDJY6BZkD"}`)},
 	} {
 		if text := packed(planWith(members...)); bytes.Contains(text, []byte(plan.DigestPrefix)) {
@@ -145,6 +156,28 @@ func TestDigestsCompareAsTheirValuesDo(t *testing.T) {
 		if provider.Same("bucket", a, b) != test.same || strings.Contains(a+b, "canary") {
 			t.Errorf("%q and %q became %q and %q", test.a, test.b, a, b)
 		}
+	}
+}
+
+func TestTextsOfTheRepositoryStayUnlessTheyAreSecrets(t *testing.T) {
+	for text, stays := range map[string]bool{
+		"large-1": true, "from-outside": false, "in-a-token": false, "is-marked": false, "Q8sue8x0uQDsDJY6BZkD": false, "https://u:p@host/": false,
+	} {
+		p := planWith(variable("x", `"`+text+`"`), changes("a", `{"api_token":"in-a-token","b":"is-marked"}`, `{"b":true}`))
+		p.Written = func() map[string]bool { return map[string]bool{text: text != "from-outside"} }
+		for _, shown := range []string{read(packed(p)).Variables["x"].Shown(), Veiled(p).Variables["x"].Shown()} {
+			if (shown == text) != stays {
+				t.Errorf("%q is shown as %q", text, shown)
+			}
+		}
+	}
+}
+
+func TestADigestKeepsTheIdsThatItsTextMentions(t *testing.T) {
+	p := read(packed(planWith(changes("a", `{"id":"queue-0001"}`, "{}", "b", `{"redrive":"canary to queue-0001"}`, "{}"))))
+	value := p.Changes[1].After.Attr("redrive")
+	if text, _ := value.Scalar(); !strings.HasSuffix(text, " queue-0001") || strings.Contains(text, "canary") || value.Shown() != "(sensitive)" {
+		t.Errorf("got %q", text)
 	}
 }
 

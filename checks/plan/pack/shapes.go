@@ -3,9 +3,12 @@ package pack
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
+
+	"steadyplan/checks/provider"
 )
 
 type patternSet struct{ credential, assignment, connection, hash *regexp.Regexp }
@@ -29,7 +32,7 @@ type span struct{ start, end int }
 // credentialsIn finds what is a secret by its form alone.
 func credentialsIn(text string) []span {
 	const shortest = len("a://:b@")
-	if len(text) < shortest {
+	if len(text) < shortest || !mayHoldCredential(text) {
 		return nil
 	}
 	var spans []span
@@ -37,6 +40,14 @@ func credentialsIn(text string) []span {
 		spans = append(spans, matchedGroup(match[2:]))
 	}
 	return spans
+}
+
+// mayHoldCredential spares most names the pattern, which is slow. Each of its forms has one of these.
+func mayHoldCredential(text string) bool {
+	return strings.Contains(text, "://") && strings.Contains(text, "@") || slices.ContainsFunc([]string{
+		" ", "AKIA", "ASIA", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "k_live_", "k_test_", "AIza", "hvs.", "hvb.",
+		"eyJ", "hooks.slack",
+	}, func(sign string) bool { return strings.Contains(text, sign) })
 }
 
 // assignedIn finds the values in the likes of PASSWORD=x and "token": "x".
@@ -68,13 +79,33 @@ func matchedGroup(groups []int) span {
 }
 
 func isConnectionString(text string) bool {
-	return strings.ContainsAny(text, ":=") && patterns().connection.MatchString(text)
+	return (strings.ContainsAny(text, "=(") || strings.Contains(text, "://") || strings.HasPrefix(fold(text), "jdbc:")) &&
+		patterns().connection.MatchString(text)
+}
+
+// holdsCredential is true of a text that has a secret in it by its form, wherever it stands.
+func holdsCredential(text string) bool { return len(credentialsIn(text))+len(assignedIn(text)) > 0 }
+
+// hasSecretForm is true of what not even a name may be: a credential, a connection string, a script or a document.
+func hasSecretForm(text string) bool {
+	return holdsCredential(text) || isConnectionString(text) || strings.Contains(strings.TrimSpace(text), "\n") || documentIn(text) != nil
+}
+
+// LooksSecret reports whether a text's form alone keeps it from being shown, unless it is a part of an object's name.
+func LooksSecret(text string) bool {
+	return hasSecretForm(text) || isSecretURL(text) || looksRandom(text)
+}
+
+// isTrivial is true of the strings that stand for a flag, a small number, nothing or everything.
+func isTrivial(text string) bool {
+	const longestNumber = 5
+	return text == "true" || text == "false" || text == "{}" || text == "[]" || len(text) <= longestNumber && strings.Trim(text, "0123456789.-*/") == ""
 }
 
 // looksRandom is true of generated secrets, and of hashes, from which a weak secret could be guessed.
 func looksRandom(text string) bool {
 	const shortest = 16
-	if len(text) < shortest || isCloudPath(text) {
+	if len(text) < shortest || provider.IsFullName(text) {
 		return false
 	}
 	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
@@ -84,16 +115,6 @@ func looksRandom(text string) bool {
 		}
 	}
 	return patterns().hash.MatchString(text)
-}
-
-// isCloudPath is true of the full name of an object in a cloud, such as that of a secret.
-func isCloudPath(text string) bool {
-	for _, prefix := range []string{"arn:", "projects/", "/subscriptions/", "https://www.googleapis.com/", "roles/"} {
-		if strings.HasPrefix(text, prefix) {
-			return !strings.ContainsAny(text, " \n=?")
-		}
-	}
-	return false
 }
 
 // isPlain is true of a word or small number, which turns up all over a plan by chance.
@@ -113,16 +134,15 @@ func isAttributeName(key string) bool {
 	return true
 }
 
-// documentIn decodes a text that is a JSON object or array, and says whether that is an access policy.
-func documentIn(text string) (document any, isPolicy bool) {
+// documentIn decodes a text that is a JSON object or array, or returns nil.
+func documentIn(text string) (document any) {
 	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
-		return nil, false
+		return nil
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	if decoder.Decode(&document) != nil || decoder.InputOffset() != int64(len(text)) {
-		return nil, false
+		return nil
 	}
-	fields, _ := document.(map[string]any)
-	return document, fields["Statement"] != nil || fields["bindings"] != nil
+	return document
 }

@@ -1,172 +1,187 @@
 package pack
 
 import (
+	"encoding/json"
 	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
 
 	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/provider"
 )
 
-// shortestCopied is the shortest secret whose copies are hidden too. Shorter texts are equal by chance.
-const shortestCopied = 4
+type texts = map[string]bool
 
-// survey is what the first walk learns about a plan's texts.
+// survey is what a walk over the whole plan learns about its texts.
 type survey struct {
-	// addressed are the keys and names in addresses, which Terraform itself prints.
-	addressed map[string]bool
-	names     map[string]bool
-	// risks has the highest risk of the places that a text was seen in.
-	risks map[string]risk
-	// opaque are the texts that go as a whole for their form: documents, scripts and connection strings.
-	opaque map[string]bool
-	// policies are the access policies, which the rules read.
-	policies   map[string]bool
-	seen       map[string]bool
-	secretKeys map[string]bool
+	places *places
+	// written are in the repository, and addressed are the keys and names in addresses.
+	written, addressed texts
+	// names are unmarked identities, roles and principals. Of those, ownNames are what objects are called.
+	names, ownNames texts
+	// policies are those of grants, normalised.
+	policies texts
+	// sources may be what a name was made from, and generated ids may have been cut short for one.
+	sources, generated texts
+	// handles are what objects are referred to by, inside any other text.
+	handles texts
+	// telling has the highest risk of the names that a text stands under.
+	telling map[string]risk
+	// markedNames are the marked texts that name something, and secretKeys are the keys of marked maps.
+	marked, markedNames, secretKeys texts
 
-	// The rest is set by settle.
-	inNames         map[string]bool
-	secrets         map[string]bool
-	copies, encoded *index
-	markedKeys      int
+	secrets
+	// parts are the texts that can be read inside a name anyway, in lower case.
+	parts texts
 }
 
-func newSurvey(p *plan.Plan) *survey {
+func surveyOf(p *plan.Plan) *survey {
 	s := &survey{
-		addressed: map[string]bool{}, names: map[string]bool{}, risks: map[string]risk{}, opaque: map[string]bool{},
-		policies: map[string]bool{}, seen: map[string]bool{}, secretKeys: map[string]bool{},
-		inNames: map[string]bool{}, secrets: map[string]bool{}, copies: newIndex(), encoded: newIndex(),
+		places: newPlaces(), addressed: texts{}, names: texts{}, ownNames: texts{}, policies: texts{}, sources: texts{}, handles: texts{},
+		generated: texts{}, telling: map[string]risk{}, marked: texts{}, markedNames: texts{}, secretKeys: texts{}, parts: texts{},
+	}
+	if p.Written != nil {
+		s.written = p.Written()
 	}
 	for _, change := range p.Changes {
 		s.noteAddress(change.Address)
-		s.noteAddress(change.StateAddress())
+		if change.Previous != nil {
+			s.noteAddress(*change.Previous)
+		}
+		s.visit(change.Before, s.places.of(change.Address.Type), change.Address.Data)
+		s.visit(change.After, s.places.of(change.Address.Type), change.Address.Data)
 	}
 	for _, source := range p.DataSources {
 		s.noteAddress(source.Address)
+		s.visit(source.Value, s.places.of(source.Address.Type), true)
 	}
+	for name, value := range p.Variables {
+		s.visit(value, s.places.free.child(name), true)
+	}
+	for _, value := range p.MarkedElsewhere {
+		if !isBundle(value) {
+			value.EachMarked(func(text string) { s.marked[text] = true })
+		}
+	}
+	if p.Config != nil {
+		s.visitConfig(p)
+	}
+	s.chooseSecrets()
+	s.findParts()
 	return s
+}
+
+// isBundle is true of an output that is marked as a whole for one secret in it, beside all the names.
+func isBundle(value plan.Value) bool {
+	return value.IsMarked() && (value.IsObject() || value.IsList())
 }
 
 func (s *survey) noteAddress(address addrs.Address) {
 	for _, step := range address.Module.Child(address.Name, address.Key) {
 		s.addressed[step.Name] = true
-		if key, ok := step.Key.Name(); ok {
+		if key, ok := step.Key.Name(); ok && !s.addressed[key] && !holdsCredential(key) {
 			s.addressed[key], s.names[key] = true, true
 		}
 	}
 }
 
-func (s *survey) note(text string, at place) string {
-	switch {
-	case at.risk == marked || at.risk > open && !isCloudPath(text):
-		s.raise(text, at.risk)
-	case at.path == "id" || strings.HasPrefix(at.kind, "random_"): // What identifies a generated secret is often the secret.
-	case at.names && at.section == inObject:
-		s.names[text] = true
-	}
-	if !s.seen[text] {
-		s.seen[text] = true
-		s.inspect(text)
-	}
-	return text
-}
-
-func (s *survey) raise(text string, level risk) { s.risks[text] = max(s.risks[text], level) }
-
-// inspect judges a text by its form, and takes note of the secrets inside it, which may stand alone elsewhere.
-func (s *survey) inspect(text string) {
-	for _, found := range credentialsIn(text) {
-		s.raise(text[found.start:found.end], marked)
-		s.opaque[text] = true
-	}
-	document, isPolicy := documentIn(text)
-	switch {
-	case isPolicy:
-		s.policies[text] = true
-		delete(s.opaque, text)
-	case document != nil:
-		s.opaque[text] = text != "{}" && text != "[]"
-		walker{text: s.note, key: s.noteKey}.value(plan.NewValue(document, nil, nil), place{section: dropped})
-	default:
-		for _, found := range assignedIn(text) {
-			s.raise(text[found.start:found.end], suspect)
-			s.opaque[text] = true
+// visit is given isSource for what the configuration reads, rather than makes.
+func (s *survey) visit(value plan.Value, at *place, isSource bool) {
+	switch raw := value.Raw().(type) {
+	case string:
+		s.note(raw, at, value.IsMarked())
+		if isSource {
+			s.sources[raw] = true
 		}
-		if strings.Contains(strings.TrimSpace(text), "\n") || isConnectionString(text) {
-			s.opaque[text] = true
-		} else if looksRandom(text) {
-			s.raise(text, hiding)
+	case json.Number:
+		if value.IsMarked() {
+			s.marked[raw.String()] = true
+		}
+	case []any:
+		for i := range raw {
+			s.visit(value.Index(i), at.element(), isSource)
+		}
+	case map[string]any:
+		for name, inner := range raw {
+			if !at.schema && value.IsMarked() {
+				s.noteKey(name, true)
+			}
+			if holdsText(inner) {
+				s.visit(value.Attr(name), at.child(name), isSource)
+			}
 		}
 	}
 }
 
-func (s *survey) noteKey(key string, at place) string {
-	if at.risk == marked && !isAttributeName(key) && !s.addressed[key] {
+func (s *survey) note(text string, at *place, marked bool) {
+	switch {
+	case marked:
+		s.marked[text] = true
+		if at.isNaming() {
+			s.markedNames[text] = true
+		}
+		return
+	case at.use == policy:
+		s.notePolicy(text)
+	case at.use != compared, provider.IsFullName(text):
+		s.names[normalised(text)] = true
+	case at.risk > open:
+		s.telling[text] = max(s.telling[text], at.risk)
+	}
+	if at.use == ownName {
+		s.ownNames[text] = true
+	}
+	if at.isHandle() {
+		if s.handles[text] = true; at.kind.Generated {
+			s.sources[text] = true
+		}
+		if at.kind.Generated && at.path == "id" {
+			s.generated[text] = true
+		}
+	}
+}
+
+func (s *survey) noteKey(key string, marked bool) {
+	if marked && !isAttributeName(key) {
 		s.secretKeys[key] = true
 	}
-	for _, found := range credentialsIn(key) {
-		s.raise(key[found.start:found.end], marked)
-	}
-	return key
 }
 
-// settle decides which texts are hidden wherever they stand. An unmarked text that is part of a name is none of
-// them: the variable secrets = ["db-password"] holds names, and so does the environment variable BUCKET.
-func (s *survey) settle() {
-	s.findInNames()
-	s.chooseSecrets()
-	for key := range s.addressed {
-		if s.names[key] && (s.risks[key] == marked && !isPlain(key) || len(s.copies.find(key)) > 0) {
-			s.markedKeys++
+func (s *survey) visitConfig(p *plan.Plan) {
+	walker{
+		places: s.places,
+		text: func(text string, at *place, marked bool) string {
+			s.note(text, at, marked)
+			s.sources[text] = true
+			return text
+		},
+		number: func(text string, _ *place, marked bool) string {
+			if marked {
+				s.marked[text] = true
+			}
+			return text
+		},
+		key: func(key string, marked bool) string {
+			s.noteKey(key, marked)
+			return key
+		},
+	}.config(p.Config)
+	for _, config := range p.Config.ProviderConfigs {
+		if config.ModuleAddress == "" {
+			s.noteScope(config.Expressions, p.Variables)
 		}
 	}
 }
 
-func (s *survey) chooseSecrets() {
-	for text, level := range s.risks {
-		switch {
-		case len(text) < shortestCopied, s.addressed[text]:
-		case level == marked && s.isPathToSecret(text):
-		case level < marked && s.inNames[fold(text)], level == hiding && isPlain(text):
-		case level < marked && isPlain(text):
-			s.secrets[text] = true
-		default:
-			s.secrets[text] = true
-			s.copies.add(text)
-			for _, form := range encodings(text) {
-				s.encoded.add(form)
+// noteScope finds the variables that give a provider its project or region, which no object need show before the apply.
+func (s *survey) noteScope(settings map[string]*tfjson.Expression, variables map[string]plan.Value) {
+	for name, setting := range settings {
+		if at := s.places.settings.child(name); at.isNaming() && len(setting.References) == 1 {
+			variable, _ := strings.CutPrefix(setting.References[0], "var.")
+			if text, isText := variables[variable].Raw().(string); isText {
+				s.note(text, at, variables[variable].IsMarked())
 			}
 		}
 	}
-}
-
-func (s *survey) findInNames() {
-	long, short := newIndex(), map[string]bool{}
-	for text := range s.risks {
-		if long.add(text); len(text) < shortestSought {
-			short[fold(text)] = true
-		}
-	}
-	for name := range s.names {
-		if s.opaque[name] {
-			continue
-		}
-		name = fold(name)
-		long.each(name, func(found span) { s.inNames[name[found.start:found.end]] = true })
-		for start := range len(name) {
-			for end := start + 1; end <= min(len(name), start+shortestSought); end++ {
-				if short[name[start:end]] {
-					s.inNames[name[start:end]] = true
-				}
-			}
-		}
-	}
-}
-
-// isPathToSecret is true of b/NAME where NAME is marked too: the provider's spelling of a marked name. Hiding only
-// the name keeps the two spellings comparable.
-func (s *survey) isPathToSecret(text string) bool {
-	last := text[strings.LastIndexByte(text, '/')+1:]
-	return last != text && (isCloudPath(text) || text == "b/"+last) &&
-		len(last) >= shortestSought && s.risks[last] == marked && !s.addressed[last]
 }
