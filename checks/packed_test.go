@@ -9,6 +9,7 @@ import (
 	"steadyplan/checks"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/plan/pack"
+	"steadyplan/checks/source"
 )
 
 func TestPackedPlansGiveTheSameFindings(t *testing.T) {
@@ -17,6 +18,7 @@ func TestPackedPlansGiveTheSameFindings(t *testing.T) {
 		want := checks.Run(request)
 		for i, plain := range request.Plans {
 			var packed bytes.Buffer
+			plain.Written = func() map[string]bool { return source.NewRepo(request.Head).Written(plain) }
 			must(0, plan.WritePacked(&packed, pack.Redact(plain).Plan))
 			request.Plans[i] = must(plan.Read(&packed, "plan.json"))[0]
 		}

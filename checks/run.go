@@ -169,7 +169,9 @@ func tellApart(runs []*checked) {
 }
 
 func (r *checked) prepare() {
-	r.Plan = pack.MarkCopies(r.Plan)
+	given := r.Plan
+	given.Written = func() map[string]bool { return r.HeadRepo.Written(given) }
+	r.Plan = pack.Veiled(given)
 	p := r.Plan
 	r.summary = PlanSummary{Root: p.Root, Label: r.label, VarFiles: p.VarFiles, Origin: p.Origin, Counts: p.Counts(), Time: p.Time, Failed: p.Failed}
 	if p.Root != "" {
@@ -215,10 +217,15 @@ func (r *checked) mend() {
 			f.Mend = nil
 			r.guard(f.Rule, func() { mend(f) })
 		}
-		if !verify.Passed(r.Review, f.Fix) {
+		if !verify.Passed(r.Review, f.Fix) || writesDigest(f.Fix) {
 			f.Fix = nil
 		}
 	}
+}
+
+// writesDigest is true of a fix that names an instance whose key packing has hidden.
+func writesDigest(fix *finding.Fix) bool {
+	return fix != nil && slices.ContainsFunc(fix.Edits, func(e finding.Edit) bool { return strings.Contains(e.Text, plan.DigestPrefix) })
 }
 
 func (r *checked) conclude(request Request) {
