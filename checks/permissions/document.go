@@ -38,13 +38,15 @@ func documentEntries(text term) []entry {
 	return entries
 }
 
+const unreadablePolicy = "everybody in the policy"
+
 // opaqueEntries stands for a list that cannot be read, because it is unknown, a digest or malformed.
 func opaqueEntries(text term) []entry {
 	if text.text == "" && !text.unknown {
 		return nil
 	}
 	e := entry{who: text, role: text, condition: text.key(), opaque: true}
-	e.who.text, e.role.text = "everybody in the policy", ""
+	e.who.text, e.role.text = unreadablePolicy, ""
 	return []entry{e}
 }
 

@@ -155,8 +155,14 @@ func listedEntries(row *provider.Grant, read reader) []entry {
 
 // show returns a term as a report may print it. A mark on either side of the change hides it.
 func (s *state) show(t term) string {
+	hides := func(object plan.Value) bool {
+		if t.attribute == s.grant.row.Document { // What packing hides of its conditions leaves the principals readable.
+			return object.Attr(t.attribute).Excerpt(t.text).IsSensitive() && t.text != unreadablePolicy
+		}
+		return t.sensitive || object.Attr(t.attribute).HasMarked()
+	}
 	switch {
-	case t.attribute != "" && (holdsSecret(s.grant.Before.Attr(t.attribute)) || holdsSecret(s.grant.After.Attr(t.attribute))):
+	case t.attribute != "" && (hides(s.grant.Before) || hides(s.grant.After)):
 		return "(sensitive)"
 	case t.unknown:
 		return "(known after apply)"

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
 )
 
@@ -101,7 +102,10 @@ func parseARN(text string) ref {
 		_, account := cutLast(parent, "/")
 		return ref{name: name, places: []place{{"location", region}, {"account", account}}}
 	}
-	fields := strings.Split(text, ":")
+	fields := strings.Split(unsplit(text), ":")
+	for i, field := range fields {
+		fields[i] = strings.ReplaceAll(field, digestOpening, plan.DigestPrefix)
+	}
 	if len(fields) < 6 || fields[0] != "arn" {
 		return ref{name: text}
 	}
@@ -146,6 +150,11 @@ func parseSQLName(text string) ref {
 	}
 	return r
 }
+
+const digestOpening = "\x00digest"
+
+// unsplit takes the colon out of each digest, so that it stays one part of the name that it is in.
+func unsplit(name string) string { return strings.ReplaceAll(name, plan.DigestPrefix, digestOpening) }
 
 // cutLast splits at the last separator. Without one, all of the text comes after it.
 func cutLast(text, separator string) (before, after string) {

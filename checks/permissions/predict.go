@@ -63,7 +63,7 @@ func keepsNameAsID(change *plan.Change) bool {
 // spelledOut reports whether an attribute's old value is a part of the old object's id or ARN.
 func spelledOut(old *plan.Change, attribute, value string) bool {
 	full := reader(old.Before.Attr).one("id", "arn").text
-	return attribute == "path" || value != "" && slices.Contains(strings.FieldsFunc(full, isSeparator), value)
+	return attribute == "path" || value != "" && slices.Contains(strings.FieldsFunc(unsplit(full), isSeparator), unsplit(value))
 }
 
 func isSeparator(r rune) bool { return strings.ContainsRune("/:,@.", r) }
@@ -80,11 +80,11 @@ func derivedFromName(old *plan.Change, attribute string) bool {
 	if old.After.Attr("name").IsUnknown() && reader(old.Before.Attr).one("name_prefix|bucket_prefix").text != "" {
 		return false
 	}
-	_, tail := cutLast(strings.ReplaceAll(value, ":", "/"), "/")
+	_, tail := cutLast(strings.ReplaceAll(unsplit(value), ":", "/"), "/")
 	for _, other := range old.Before.Names() {
 		name, _ := old.Before.At(strings.Replace(other, "metadata", "metadata.0.name", 1)).Scalar()
 		chosen := other != "id" && !old.After.Attr(other).IsUnknown()
-		if chosen && name != "" && (tail == name || strings.HasPrefix(tail, name+"@") || strings.HasSuffix(tail, "."+name)) {
+		if name = unsplit(name); chosen && name != "" && (tail == name || strings.HasPrefix(tail, name+"@") || strings.HasSuffix(tail, "."+name)) {
 			return true
 		}
 	}

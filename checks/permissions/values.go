@@ -15,9 +15,9 @@ import (
 type term struct {
 	text string
 	// attribute is the top-level attribute that it was read from, and path the row's whole path.
-	attribute, path string
-	label           string
-	unknown         bool
+	attribute, path    string
+	label              string
+	unknown, sensitive bool
 }
 
 // unknownKey stands for an unknown term where terms are compared. No text in a plan is equal to it.
@@ -71,6 +71,7 @@ func collect(found []term, value plan.Value, path string, blank term) []term {
 		return collect(found, value.At(step), rest, blank)
 	}
 	if blank.text, _ = value.Scalar(); blank.text != "" {
+		blank.sensitive = value.IsSensitive()
 		found = append(found, blank)
 	}
 	return found
@@ -87,6 +88,7 @@ func (read reader) one(paths ...string) term {
 				joined = t
 			} else {
 				joined.text, joined.unknown = joined.text+","+t.text, joined.unknown || t.unknown
+				joined.sensitive = joined.sensitive || t.sensitive
 			}
 		}
 	}
