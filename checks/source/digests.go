@@ -83,6 +83,27 @@ func (texts writtenTexts) addValue(value cty.Value) {
 	}
 }
 
+// Overriding returns the plan's value of a root variable if it is not the written one, as after -var or TF_VAR_.
+// Each text that may not be shown is unknown in it, and counts as equal to any.
+func Overriding(planned plan.Value, written cty.Value, variable *Block) (cty.Value, bool) {
+	if planned.HasMarked() {
+		return cty.NilVal, false
+	}
+	replacingHidden := func(text cty.Value) cty.Value {
+		value, _ := cty.Transform(FromPlan(planned), func(_ cty.Path, part cty.Value) (cty.Value, error) {
+			if part.IsMarked() {
+				return text, nil
+			}
+			return part, nil
+		})
+		return value
+	}
+	if equalButForDigests(Conform(replacingHidden(cty.StringVal(plan.DigestPrefix)), variable), Conform(written, variable)) {
+		return cty.NilVal, false
+	}
+	return replacingHidden(cty.UnknownVal(cty.String)), true
+}
+
 // equalButForDigests compares a plan's value with the written one. In a packed plan, a digest may stand for any part.
 func equalButForDigests(planned, written cty.Value) bool {
 	switch {

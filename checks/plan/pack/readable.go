@@ -12,7 +12,7 @@ func (s *survey) isReadable(text string) bool {
 	switch {
 	case isTrivial(text), s.addressed[text]:
 		return true
-	case s.names[bare], s.parts[fold(bare)]:
+	case s.names[bare], s.isPart(bare):
 		return !hasSecretForm(text) && !isSecretURL(text)
 	case s.written[bare], s.written[bare+"."], s.written[bare+"\n"]:
 		return !LooksSecret(text) && (s.telling[text] == open || s.telling[text] == suspect && isPlain(text))
@@ -56,6 +56,14 @@ func isFieldName(key string) bool {
 		}
 	}
 	return digits <= mostDigits && !looksRandom(key)
+}
+
+func (s *survey) isPart(text string) bool {
+	if s.parts == nil {
+		s.parts = texts{}
+		s.findParts()
+	}
+	return s.parts[fold(text)]
 }
 
 // findParts finds what can be read off the names: each step of a path, and the sources that a name was made from.

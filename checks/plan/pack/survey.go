@@ -32,14 +32,14 @@ type survey struct {
 	marked, markedNames, secretKeys texts
 
 	secrets
-	// parts are the texts that can be read inside a name anyway, in lower case.
+	// parts are the texts that can be read inside a name anyway, in lower case. It is nil until first needed.
 	parts texts
 }
 
 func surveyOf(p *plan.Plan) *survey {
 	s := &survey{
 		places: newPlaces(), addressed: texts{}, names: texts{}, ownNames: texts{}, policies: texts{}, sources: texts{}, handles: texts{},
-		generated: texts{}, telling: map[string]risk{}, marked: texts{}, markedNames: texts{}, secretKeys: texts{}, parts: texts{},
+		generated: texts{}, telling: map[string]risk{}, marked: texts{}, markedNames: texts{}, secretKeys: texts{},
 	}
 	if p.Written != nil {
 		s.written = p.Written()
@@ -49,8 +49,11 @@ func surveyOf(p *plan.Plan) *survey {
 		if change.Previous != nil {
 			s.noteAddress(*change.Previous)
 		}
-		s.visit(change.Before, s.places.of(change.Address.Type), change.Address.Data)
-		s.visit(change.After, s.places.of(change.Address.Type), change.Address.Data)
+		top := s.places.of(change.Address.Type)
+		s.visit(change.Before, top, change.Address.Data)
+		if !change.Actions.NoOp() || change.After.HasMarked() || change.Before.IsNull() {
+			s.visit(change.After, top, change.Address.Data)
+		}
 	}
 	for _, source := range p.DataSources {
 		s.noteAddress(source.Address)
@@ -68,7 +71,6 @@ func surveyOf(p *plan.Plan) *survey {
 		s.visitConfig(p)
 	}
 	s.chooseSecrets()
-	s.findParts()
 	return s
 }
 
