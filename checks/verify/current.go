@@ -121,11 +121,11 @@ func contradicts(head *source.Root, change *plan.Change) bool {
 	instance := scope.Instance(block, change.Address.Key)
 	for name, argument := range block.Arguments {
 		value := change.After.Attr(name)
-		if !change.Creates() && value.Shown() == change.Before.Attr(name).Shown() {
+		planned, isText := value.Raw().(string)
+		if old, _ := change.Before.Attr(name).Scalar(); !change.Creates() && planned == old {
 			continue
 		}
-		planned, isText := value.Raw().(string)
-		if !isText || value.IsSensitive() || digestLike.MatchString(planned) || json.Valid([]byte(planned)) || len(argument.Expr.Variables()) == 0 {
+		if !isText || value.IsMarked() || digestLike.MatchString(planned) || json.Valid([]byte(planned)) || len(argument.Expr.Variables()) == 0 {
 			continue
 		}
 		written, sensitive := source.Unmark(scope.Eval(argument.Expr, instance))
@@ -157,8 +157,8 @@ func inputEdited(head *source.Root, name string) bool {
 	if given == nil || variable == nil {
 		return false
 	}
-	planned, sensitive := source.Unmark(head.Top.Variable(name))
-	if sensitive || planned.Type().IsPrimitiveType() {
+	planned, _ := source.Unmark(head.Top.Variable(name))
+	if head.Plan.Variables[name].HasMarked() || source.IsTrue(variable.Argument("sensitive")) || planned.Type().IsPrimitiveType() {
 		return false
 	}
 	if given == variable.Arguments["default"] {
@@ -166,8 +166,8 @@ func inputEdited(head *source.Root, name string) bool {
 		if config == nil || config.RootModule == nil || config.RootModule.Variables[name] == nil || config.RootModule.Variables[name].Default == nil {
 			return false
 		}
-		recorded, hidden := source.Unmark(source.FromPlan(plan.NewValue(config.RootModule.Variables[name].Default, nil, nil)))
-		if hidden || !sameInput(planned, recorded) {
+		recorded, _ := source.Unmark(source.FromPlan(plan.NewValue(config.RootModule.Variables[name].Default, nil, nil)))
+		if !sameInput(planned, recorded) {
 			return false
 		}
 	}
@@ -181,6 +181,8 @@ func sameInput(value, written cty.Value) bool {
 		return true
 	case value.IsNull() || value.CanIterateElements() != written.CanIterateElements():
 		return false
+	case value.Type() == cty.String && strings.Contains(value.AsString(), plan.DigestPrefix):
+		return true
 	case !value.CanIterateElements():
 		converted, err := convert.Convert(written, value.Type())
 		return err == nil && converted.RawEquals(value)

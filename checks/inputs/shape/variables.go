@@ -83,8 +83,7 @@ func (f *frame) given(variable *source.Block) *locatedValue {
 	}
 	if planned, inPlan := f.root.Plan.Variables[name]; inPlan && f.scope.Parent == nil && !f.literalOnly {
 		// The plan knows better than the files when a value was set by -var or TF_VAR_.
-		actual, sensitive := source.Unmark(source.FromPlan(planned))
-		if !sensitive && !source.Conform(actual, variable).RawEquals(source.Conform(value.value, variable)) {
+		if actual, overrides := source.Overriding(planned, value.value, variable); overrides {
 			return fromValue(actual)
 		}
 	}
