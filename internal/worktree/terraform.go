@@ -41,10 +41,8 @@ type Terraform struct {
 func (t Terraform) run(ctx context.Context, args ...string) ([]byte, error) {
 	command := exec.CommandContext(ctx, t.Program, args...)
 	if t.Terragrunt != "" {
-		command = exec.CommandContext(ctx, t.Terragrunt, args...)
-		// Older releases have the longer names.
-		command.Env = append(os.Environ(), "TG_TF_PATH="+t.Program, "TERRAGRUNT_TFPATH="+t.Program, "TG_NON_INTERACTIVE=true",
-			"TERRAGRUNT_NON_INTERACTIVE=true", "TG_TF_FORWARD_STDOUT=true", "TERRAGRUNT_FORWARD_TF_STDOUT=true")
+		command = exec.CommandContext(ctx, t.Terragrunt, append([]string{"run", "--"}, args...)...)
+		command.Env = append(os.Environ(), "TG_TF_PATH="+t.Program, "TG_NON_INTERACTIVE=true", "TG_TF_FORWARD_STDOUT=true")
 	}
 	command.Dir, command.Stderr = t.Root, t.Stderr
 	// A killed Terraform would leave the state locked.
