@@ -51,10 +51,12 @@ type recording struct {
 type expectation struct {
 	Rule, Address, File string
 	Line                int
+	Says                []string
 }
 
 func (e expectation) metBy(f finding.Finding) bool {
-	return f.Rule == e.Rule && (e.Address == "" || slices.Contains(f.Addresses, e.Address)) &&
+	return (e.Rule == "" || f.Rule == e.Rule) && !slices.ContainsFunc(e.Says, func(word string) bool { return !strings.Contains(f.Message().String(), word) }) &&
+		(e.Address == "" || slices.Contains(f.Addresses, e.Address)) &&
 		(e.File == "" || f.File == e.File) && (e.Line == 0 || f.Line == e.Line)
 }
 

@@ -139,13 +139,19 @@ func contradicts(head *source.Root, change *plan.Change) bool {
 // respelled allows for a provider that normalises case or spacing, or stores a path for a name or a name for a path.
 func respelled(a, b string) bool {
 	tidy := func(text string) string {
-		text = strings.TrimRight(text, "./")
+		if text = strings.TrimRight(text, "./"); text == "" {
+			return ""
+		}
+		// What follows the slash of an address range is no name.
+		if name := text[strings.LastIndexAny(text, "/:")+1:]; strings.Trim(name, "0123456789") != "" || !strings.ContainsAny(text[:1], "0123456789") {
+			text = name
+		}
 		return strings.Map(func(r rune) rune {
 			if unicode.IsSpace(r) {
 				return -1
 			}
 			return unicode.ToLower(r)
-		}, text[strings.LastIndexAny(text, "/:")+1:])
+		}, text)
 	}
 	return a == b || strings.Contains(a+b, "\n") || strings.Contains(a+b, plan.DigestPrefix) || tidy(a) == tidy(b)
 }

@@ -52,6 +52,7 @@ func runScripts(t *testing.T, dir string) {
 				}
 				ts.Fatalf("%s has no such example", args[0])
 			},
+			"follow": followPage,
 			// exits STATUS PROGRAM ARGS... asks for that very exit status.
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
 				status := 0
@@ -92,4 +93,23 @@ func TestWithTerragrunt(t *testing.T) {
 		need.Program(t, program)
 	}
 	runScripts(t, "testdata/terragrunt")
+}
+
+// blocksOf returns the text of a page's fenced blocks in one language.
+func blocksOf(page, language string) (text string) {
+	for _, block := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(page, -1) {
+		text += block[1]
+	}
+	return text
+}
+
+// followPage runs all the shell blocks of a page as one script, which must print each line of its text blocks.
+func followPage(ts *testscript.TestScript, _ bool, args []string) {
+	page := ts.ReadFile(filepath.Join(ts.Getenv("REPOSITORY"), args[0]))
+	ts.Check(ts.Exec("bash", "-e", "-o", "pipefail", "-c", blocksOf(page, "sh")))
+	for line := range strings.Lines(blocksOf(page, "text")) {
+		if !strings.Contains(ts.ReadFile("stdout"), strings.TrimSpace(line)) {
+			ts.Fatalf("%s shows %q, which nothing printed", args[0], line)
+		}
+	}
 }
