@@ -264,7 +264,7 @@ func fromWindows(fsys fs.FS) fs.FS {
 		}
 		text := string(must(fs.ReadFile(fsys, name)))
 		// A heredoc's line ends are part of its value.
-		if ending := path.Ext(name); (ending == ".tf" || ending == ".tfvars") && strings.Count(text, "\n") > 1 {
+		if ending := path.Ext(name); (ending == ".tf" || ending == ".tfvars" || ending == ".hcl") && strings.Count(text, "\n") > 1 {
 			if !strings.Contains(text, "<<") {
 				text = strings.TrimSuffix(strings.ReplaceAll(text, "\n  ", "\n\t"), "\n")
 			}

@@ -124,16 +124,16 @@ func (m *matcher) settle(old, n *node) {
 // closeStaying leaves in place the objects that nothing showed to have moved.
 func (m *matcher) closeStaying() {
 	for _, n := range m.open {
-		if n.hasOld() && !n.waiting && (!n.Deletes() || m.compare(n, n).fits() && !m.mayHaveAnyParent(n)) {
+		if n.hasOld() && !n.waiting && (!n.Deletes() || m.compare(n, n).fits() && (len(n.best) < 2 || !m.mayHaveAnyParent(n))) {
 			m.settle(n, n)
 		}
 	}
 }
 
-// mayHaveAnyParent reports whether several old objects fit only because it is not known which instance of a block the new one
-// refers to. To leave it in place would hand its neighbour's object to another.
+// mayHaveAnyParent reports whether it is not known which instance of a shifting block a replacement refers to.
+// Its old self then fits no better than others do, and to leave it in place would hand one parent's object to another.
 func (m *matcher) mayHaveAnyParent(n *node) bool {
-	return len(n.best) > 1 && slices.ContainsFunc(m.linksOf(n), func(l link) bool {
+	return n.Deletes() && slices.ContainsFunc(m.linksOf(n), func(l link) bool {
 		return !l.exact && len(l.parents) > 1 && n.kind.forces(l.path) &&
 			slices.ContainsFunc(l.parents, func(p parent) bool { return p.movedFrom != nil && p.movedFrom != p.node })
 	})

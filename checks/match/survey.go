@@ -65,7 +65,7 @@ func (m *matcher) bestCandidates(n *node) []candidate {
 		consider(n, false)
 	}
 	// Nothing fits better than an object's own old self when that is unchanged.
-	if len(best) == 1 && best[0].exact() && !best[0].waiting {
+	if len(best) == 1 && best[0].exact() && !best[0].waiting && !m.mayHaveAnyParent(n) {
 		return best
 	}
 	olds, crowded := m.candidates(n)
