@@ -169,3 +169,13 @@ func TestAllFilesOfAnArchiveShareTheLimitOnParts(t *testing.T) {
 		t.Errorf("got %d plans and %v", len(plans), err)
 	}
 }
+
+func TestASmallObjectWeighsWhatItTakes(t *testing.T) {
+	const objects = 1000
+	u := newUnpacker(maxArchiveBytes)
+	u.values.total = maxParts - objects*leastObjectParts
+	text := `{"format_version":"1.2","resource_changes":[],"variables":{"v":{"value":[` + strings.Repeat(`{"a":1},`, objects) + `1]}}}`
+	if _, err := u.stream(strings.NewReader(text), "plan.json"); !errors.Is(err, errParts) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -28,7 +28,8 @@ var objectRefs = sync.OnceValue(func() (refs []ObjectRef) {
 
 // ReadOf gathers from all tables what is read of a resource type.
 func ReadOf(resourceType string) Read {
-	read := Read{Names: barePaths("", For(resourceType).Names...), Refs: OnlyChildOf(resourceType)}
+	facts := For(resourceType)
+	read := Read{Names: barePaths("", facts.Names...), Refs: OnlyChildOf(resourceType), Settings: facts.ValueDependent()}
 	for _, grant := range GrantsOf(resourceType) {
 		read.Documents = append(read.Documents, barePaths("", grant.Document)...)
 		entry := slices.Concat(grant.Who, grant.Role, grant.Condition)
@@ -50,9 +51,9 @@ func ReadOf(resourceType string) Read {
 		}
 	}
 	store, _ := HoldsData(resourceType)
-	for _, condition := range store.Unless {
+	for _, condition := range slices.Concat(abandoning, store.Unless) {
 		if condition.Value != "" {
-			read.Settings = append(read.Settings, condition.Attribute)
+			read.Settings = append(read.Settings, barePaths("", condition.Attribute)...)
 		}
 	}
 	return read
