@@ -100,6 +100,7 @@ func TestSecretsGo(t *testing.T) {
 		"a policy's condition":      {unmarked("aws_iam_role", `{"assume_role_policy":"{\"Statement\":{\"Condition\":{\"StringEquals\":{\"sts:ExternalId\":\"canary\"}}}}"}`)},
 		"a policy that is no grant": {unmarked("a", `{"config":"{\"bindings\":[{\"role\":\"canary\"}]}"}`)},
 		"a generated id":            {unmarked("random_string", `{"id":"canary-1","result":"canary-1"}`)},
+		"a hash as an id":           {unmarked("local_sensitive_file", `{"id":"73914628`+strings.Repeat("ab", 16)+`"}`)},
 		"a link as an id":           {unmarked("a", `{"id":"https://h/in?t=canary-1"}`), variable("x", `"canary-1"`)},
 		"a token as an instance key": {`"resource_changes":[{"address":"module.m[\"https://h/?token=canary\"].a.b[\"ghp_` + strings.Repeat("canary", 6) +
 			`\"]","change":{"actions":["create"]}}]`},

@@ -13,12 +13,18 @@ func (s *survey) isReadable(text string) bool {
 	case isTrivial(text), s.addressed[text]:
 		return true
 	case s.names[bare], s.isPart(bare):
-		return !hasSecretForm(text) && !isSecretURL(text)
+		return !hasSecretForm(text) && !isSecretURL(text) && !isSHA(text)
 	case s.written[bare], s.written[bare+"."], s.written[bare+"\n"]:
 		return !LooksSecret(text) && (s.telling[text] == open || s.telling[text] == suspect && isPlain(text))
 	default:
 		return false
 	}
+}
+
+// isSHA is true of the id that providers give a file or a rendered template, against which guesses at its content can be tested.
+func isSHA(text string) bool {
+	const shortest = 40
+	return len(text) >= shortest && strings.Trim(text, "0123456789abcdef") == ""
 }
 
 // isSecretURL is true of a link that may be all it takes to get in, as a webhook's is.

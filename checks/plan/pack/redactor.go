@@ -90,7 +90,7 @@ func (r *redactor) stepByStep(text string) string {
 	steps := stepsOf(text)
 	hidden := r.copiesIn(text)
 	for i, step := range steps {
-		if word := text[step.start:step.end]; !r.isReadable(word) && (i > 0 || !isPlain(word)) {
+		if word := text[step.start:step.end]; r.isSecret(word) || !r.isReadable(word) && (i > 0 || !isPlain(word)) {
 			hidden = append(hidden, step)
 		}
 	}
