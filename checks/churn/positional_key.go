@@ -9,6 +9,8 @@ import (
 	"steadyplan/checks/addrs"
 	"steadyplan/checks/churn/rekey"
 	"steadyplan/checks/finding"
+	"steadyplan/checks/graph"
+	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
 )
@@ -55,7 +57,7 @@ func positionalCauses(in *rule.Run, known repeatGroups, shifts []*cause) []*caus
 			group := known.at(in.Head, at)
 			block := at.WithKey(addrs.Key{}).String()
 			if _, judged := verdicts[block]; !judged {
-				verdicts[block] = in.Head == nil && countsOverList(in.Plan.Config, at) ||
+				verdicts[block] = in.Head == nil && countsOverList(in.Graph(), at) ||
 					group != nil && !shifted[group] && growsByPosition(in, group, at)
 			}
 			if !verdicts[block] {
@@ -116,38 +118,21 @@ func growsByPosition(in *rule.Run, group *rekey.RepeatGroup, at addrs.Path) bool
 	return false
 }
 
-// countsOverList goes by the plan alone: an argument uses count.index together with something that count refers to.
-func countsOverList(config *tfjson.Config, at addrs.Path) bool {
-	if config == nil {
-		return false
-	}
+// countsOverList goes by the plan's configuration: an argument reads count.index and something that the count reads too.
+func countsOverList(g *graph.Graph, at addrs.Path) bool {
 	var count *tfjson.Expression
 	var arguments map[string]*tfjson.Expression
-	for module, rest := config.RootModule, at; len(rest) > 0; rest = rest[1:] {
-		if module == nil {
-			return false
+	if _, isCall := at.Last().Call(); !isCall {
+		if resource := g.Node(at.Address()).Config(); resource != nil {
+			count, arguments = resource.CountExpression, resource.Expressions
 		}
-		count, arguments = nil, nil
-		if name, isCall := rest[0].Call(); isCall {
-			call := module.ModuleCalls[name]
-			if call == nil {
-				return false
-			}
-			module, count, arguments = call.Module, call.CountExpression, call.Expressions
-			continue
-		}
-		for _, resource := range module.Resources {
-			if resource.Address == rest[0].Name {
-				count, arguments = resource.CountExpression, resource.Expressions
-			}
-		}
+	} else if call := g.Module(at.Modules()).Call; call != nil {
+		count, arguments = call.CountExpression, call.Expressions
 	}
-	if count == nil || count.ExpressionData == nil {
-		return false
-	}
+	counted := plan.ReferencesIn(count)
 	for _, argument := range arguments {
 		if argument != nil && argument.ExpressionData != nil && slices.Contains(argument.References, "count.index") &&
-			slices.ContainsFunc(argument.References, func(name string) bool { return slices.Contains(count.References, name) }) {
+			slices.ContainsFunc(argument.References, func(name string) bool { return slices.Contains(counted, name) }) {
 			return true
 		}
 	}

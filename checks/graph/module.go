@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -105,7 +106,7 @@ func (m *Module) configuredResources() map[string]*tfjson.ConfigResource {
 		m.configured = make(map[string]*tfjson.ConfigResource, len(m.Config.Resources))
 		for _, resource := range m.Config.Resources {
 			address := addrs.Address{Data: resource.Mode == tfjson.DataResourceMode, Type: resource.Type, Name: resource.Name}
-			m.configured[address.LocalName()] = resource
+			m.configured[cmp.Or(resource.Address, address.LocalName())] = resource
 		}
 	}
 	return m.configured

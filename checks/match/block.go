@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"steadyplan/checks/addrs"
 	"steadyplan/checks/source"
 )
 
@@ -44,13 +43,13 @@ type argument struct {
 func (b *block) resized() bool { return b.olds != b.news }
 
 // blockOf returns the node's block with its arguments read.
-func (g *graph) blockOf(n *node) *block {
+func (g *instanceGraph) blockOf(n *node) *block {
 	b := n.block
 	if b.read {
 		return b
 	}
 	b.read, b.written, b.volatile = true, map[string]bool{}, map[string]bool{}
-	if b.config = g.resourceConfig(n.Address); b.config == nil {
+	if b.config = g.blocks.Node(n.Address).Config(); b.config == nil {
 		return b
 	}
 	if written := g.head.Block(n.Address); written != nil && !written.Overridden && !written.File.JSON {
@@ -139,39 +138,4 @@ func (b *block) repetition() []hcl.Traversal {
 		return nil
 	}
 	return referencesOf(b.config.CountExpression, b.config.ForEachExpression)
-}
-
-func (g *graph) moduleConfig(path addrs.ModulePath) *tfjson.ConfigModule {
-	if len(path) > 0 {
-		if call := g.callConfig(path); call != nil {
-			return call.Module
-		}
-		return nil
-	}
-	if g.plan.Config == nil {
-		return nil
-	}
-	return g.plan.Config.RootModule
-}
-
-// callConfig returns the last call of a path that is not empty.
-func (g *graph) callConfig(path addrs.ModulePath) *tfjson.ModuleCall {
-	if parent := g.moduleConfig(path[:len(path)-1]); parent != nil {
-		return parent.ModuleCalls[path[len(path)-1].Name]
-	}
-	return nil
-}
-
-func (g *graph) resourceConfig(address addrs.Address) *tfjson.ConfigResource {
-	module := g.moduleConfig(address.Module)
-	if module == nil {
-		return nil
-	}
-	if g.configs[module] == nil {
-		g.configs[module] = make(map[string]*tfjson.ConfigResource, len(module.Resources))
-		for _, resource := range module.Resources {
-			g.configs[module][resource.Address] = resource
-		}
-	}
-	return g.configs[module][address.LocalName()]
 }

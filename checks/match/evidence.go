@@ -9,10 +9,10 @@ import (
 
 // ForcedByPosition returns the attributes that a paired object gets from its position, and that replace it when they change.
 func (r *Result) ForcedByPosition(old, next *plan.Change) []string {
-	if r.graph == nil || r.graph.nodeOf(old) == nil || r.graph.nodeOf(next) == nil || !shifted(r.graph.nodeOf(old), r.graph.nodeOf(next)) {
+	if r.instanceGraph == nil || r.instanceGraph.nodeOf(old) == nil || r.instanceGraph.nodeOf(next) == nil || !shifted(r.instanceGraph.nodeOf(old), r.instanceGraph.nodeOf(next)) {
 		return nil
 	}
-	n := r.graph.nodeOf(next)
+	n := r.instanceGraph.nodeOf(next)
 	return slices.DeleteFunc(slices.Clone(n.kind.Forcing), func(path string) bool {
 		return !r.matcher.isSlot(n, path) ||
 			slices.EqualFunc(valuesAt(old.Before, path), valuesAt(next.After, path), func(a, b plan.Value) bool { return equal(a, b, path) })
@@ -21,11 +21,11 @@ func (r *Result) ForcedByPosition(old, next *plan.Change) []string {
 
 // Evidence says in words why a pair is one object. It names attributes, and no value.
 func (r *Result) Evidence(pair Pair) string {
-	if r.graph == nil || r.graph.nodeOf(pair.Old) == nil || r.graph.nodeOf(pair.New) == nil {
+	if r.instanceGraph == nil || r.instanceGraph.nodeOf(pair.Old) == nil || r.instanceGraph.nodeOf(pair.New) == nil {
 		return ""
 	}
-	n := r.graph.nodeOf(pair.New)
-	v := r.matcher.compare(r.graph.nodeOf(pair.Old), n)
+	n := r.instanceGraph.nodeOf(pair.New)
+	v := r.matcher.compare(r.instanceGraph.nodeOf(pair.Old), n)
 	names := slices.DeleteFunc(slices.Clone(n.kind.Names), func(path string) bool { return isEmpty(pair.Old.Before.At(path).Raw()) })
 	var reasons []string
 	for _, reason := range []struct {

@@ -7,17 +7,18 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"steadyplan/checks/addrs"
+	"steadyplan/checks/graph"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
 
-// graph says which instances the arguments of a new object refer to. All its parts are built when first needed.
-type graph struct {
+// instanceGraph says which instances the arguments of a new object refer to. All its parts are built when first needed.
+type instanceGraph struct {
 	plan *plan.Plan
 	head *source.Root
 
-	nodes   []node
-	configs map[*tfjson.ConfigModule]map[string]*tfjson.ConfigResource
+	nodes  []node
+	blocks *graph.Graph
 	// resources holds the instances of each resource, and modules the keys of each module call, by address.
 	resources    map[string]*resource
 	modules      map[string][]addrs.Key
@@ -32,12 +33,12 @@ type resource struct {
 	byKey      map[addrs.Key]*node
 }
 
-func (g *graph) allNodes() []node {
+func (g *instanceGraph) allNodes() []node {
 	if g.nodes != nil {
 		return g.nodes
 	}
 	g.nodes = make([]node, len(g.plan.Changes))
-	g.configs, g.parsed = map[*tfjson.ConfigModule]map[string]*tfjson.ConfigResource{}, map[*tfjson.Expression][]hcl.Traversal{}
+	g.parsed = map[*tfjson.Expression][]hcl.Traversal{}
 	blocks := map[string]*block{}
 	var b *block
 	for i, change := range g.plan.Changes {
@@ -68,7 +69,7 @@ func sameBlock(a, b addrs.Address) bool {
 		slices.EqualFunc(a.Module, b.Module, func(a, b addrs.Call) bool { return a.Name == b.Name })
 }
 
-func (g *graph) indexAddresses() {
+func (g *instanceGraph) indexAddresses() {
 	if g.resources != nil {
 		return
 	}
@@ -106,7 +107,7 @@ func (g *graph) indexAddresses() {
 }
 
 // resourceOf returns the instances that differ from the address only in their own key. It is never nil.
-func (g *graph) resourceOf(address addrs.Address) *resource {
+func (g *instanceGraph) resourceOf(address addrs.Address) *resource {
 	g.indexAddresses()
 	if r := g.resources[address.Resource().String()]; r != nil {
 		return r
@@ -114,9 +115,11 @@ func (g *graph) resourceOf(address addrs.Address) *resource {
 	return &resource{}
 }
 
-func (g *graph) nodeAt(address addrs.Address) *node { return g.resourceOf(address).byKey[address.Key] }
+func (g *instanceGraph) nodeAt(address addrs.Address) *node {
+	return g.resourceOf(address).byKey[address.Key]
+}
 
-func (g *graph) nodeOf(change *plan.Change) *node {
+func (g *instanceGraph) nodeOf(change *plan.Change) *node {
 	if g.changes == nil {
 		g.changes = make(map[*plan.Change]*node, len(g.plan.Changes))
 		for i, nodes := 0, g.allNodes(); i < len(nodes); i++ {
@@ -126,7 +129,7 @@ func (g *graph) nodeOf(change *plan.Change) *node {
 	return g.changes[change]
 }
 
-func (g *graph) references(expression *tfjson.Expression) []hcl.Traversal {
+func (g *instanceGraph) references(expression *tfjson.Expression) []hcl.Traversal {
 	references, known := g.parsed[expression]
 	if !known {
 		references = referencesOf(expression)

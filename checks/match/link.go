@@ -27,7 +27,7 @@ type link struct {
 	computedIn *node
 }
 
-func (g *graph) linksOf(n *node) []link {
+func (g *instanceGraph) linksOf(n *node) []link {
 	if n.resolved {
 		return n.links
 	}
@@ -45,7 +45,7 @@ func (g *graph) linksOf(n *node) []link {
 	return n.links
 }
 
-func (g *graph) isLinked(n *node, path string) bool {
+func (g *instanceGraph) isLinked(n *node, path string) bool {
 	return slices.ContainsFunc(g.linksOf(n), func(l link) bool { return overlaps(l.path, path) })
 }
 
@@ -54,7 +54,7 @@ func isUnknownAt(value plan.Value, path string) bool {
 	return value.Attr(top).HasUnknown() && (!nested || slices.ContainsFunc(valuesAt(value, path), plan.Value.HasUnknown))
 }
 
-func (g *graph) unknownLink(n *node, arg *argument) link {
+func (g *instanceGraph) unknownLink(n *node, arg *argument) link {
 	found, exact := g.evaluate(n, arg)
 	if !exact {
 		w := g.follow(n, arg)
@@ -70,7 +70,7 @@ func (g *graph) unknownLink(n *node, arg *argument) link {
 }
 
 // staleLink finds in a known value the computed attribute of a numbered instance that stays in place, such as a password.
-func (g *graph) staleLink(n *node, arg *argument) (link, bool) {
+func (g *instanceGraph) staleLink(n *node, arg *argument) (link, bool) {
 	if n.kind == nil || !isNumbered(n.Address) || !slices.ContainsFunc(arg.references, mayReachResource(n)) {
 		return link{}, false
 	}
@@ -108,7 +108,7 @@ func (g *graph) staleLink(n *node, arg *argument) (link, bool) {
 
 // isStale reports whether an attribute belongs to a position rather than to an object: it is left over from the state,
 // or is made from a value that is, as a name with a random suffix and the email address made from that name are.
-func (g *graph) isStale(n *node, attribute, text string) bool {
+func (g *instanceGraph) isStale(n *node, attribute, text string) bool {
 	return g.carries(n, attribute) && n.kind.distinguishes(attribute, text) || slices.ContainsFunc(g.linksOf(n), func(l link) bool {
 		value, _ := n.After.Attr(l.path).Scalar()
 		return l.stale && value != "" && (l.path == attribute || !g.blockOf(n).written[attribute] && holds(text, value, false))
@@ -116,7 +116,7 @@ func (g *graph) isStale(n *node, attribute, text string) bool {
 }
 
 // carries reports whether an attribute of an object that stays in place is left over from the state, rather than configured.
-func (g *graph) carries(n *node, attribute string) bool {
+func (g *instanceGraph) carries(n *node, attribute string) bool {
 	if !n.inPlace() {
 		return false
 	}

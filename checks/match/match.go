@@ -3,6 +3,7 @@ package match
 import (
 	"slices"
 
+	"steadyplan/checks/graph"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
@@ -17,7 +18,7 @@ const maxAttempts = 5
 type matcher struct {
 	// recomputed holds the values of computed links, by their parents' old objects.
 	recomputed map[string]string
-	*graph
+	*instanceGraph
 	base  *source.Root
 	kinds map[string]*kind
 	// open are the new objects that have no verdict yet.
@@ -38,7 +39,7 @@ func Compute(p *plan.Plan, head, base *source.Root) *Result {
 
 func newMatcher(p *plan.Plan, head, base *source.Root) *matcher {
 	m := &matcher{
-		graph: &graph{plan: p, head: head}, base: base, steps: steps,
+		instanceGraph: &instanceGraph{plan: p, head: head, blocks: graph.New(p, head)}, base: base, steps: steps,
 		kinds: map[string]*kind{}, accounts: map[accountQuestion]bool{}, tokens: map[*node][]string{},
 	}
 	if mayHavePairs(p) {
@@ -167,6 +168,6 @@ func (m *matcher) result() *Result {
 	}
 	slices.SortFunc(pairs, func(a, b Pair) int { return a.Old.StateAddress().Compare(b.Old.StateAddress()) })
 	result := NewResult(pairs)
-	result.spared, result.graph, result.matcher = spared, m.graph, m
+	result.spared, result.instanceGraph, result.matcher = spared, m.instanceGraph, m
 	return result
 }

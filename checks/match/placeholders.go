@@ -28,7 +28,7 @@ const otherMarker = "xjothermarkerjx"
 
 var marker = regexp.MustCompile(markerStart + `(\d+)` + markerEnd)
 
-func (g *graph) openPlaceholders() *placeholders {
+func (g *instanceGraph) openPlaceholders() *placeholders {
 	if g.placeholders != nil {
 		return g.placeholders
 	}
@@ -59,7 +59,7 @@ func (g *graph) openPlaceholders() *placeholders {
 }
 
 // evaluate returns the link that an unknown argument stands for, if the source shows it exactly.
-func (g *graph) evaluate(n *node, arg *argument) (found link, exact bool) {
+func (g *instanceGraph) evaluate(n *node, arg *argument) (found link, exact bool) {
 	if arg.expr == nil {
 		return link{}, false
 	}

@@ -24,7 +24,7 @@ type Result struct {
 
 	movedTo, movedFrom map[*plan.Change]*plan.Change
 	spared             map[*plan.Change]bool
-	graph              *graph
+	instanceGraph      *instanceGraph
 	matcher            *matcher
 }
 
@@ -79,11 +79,11 @@ func Obstacles(old, next *plan.Change) []string {
 // The path is dotted, as in ReplacePaths, or "" for any attribute.
 // It evaluates the plan's source, so the rules of other plans must not call it.
 func (r *Result) Sources(change *plan.Change, path string) []*plan.Change {
-	if r.graph == nil || r.graph.nodeOf(change) == nil {
+	if r.instanceGraph == nil || r.instanceGraph.nodeOf(change) == nil {
 		return nil
 	}
 	var sources []*plan.Change
-	for _, p := range r.graph.sources(r.graph.nodeOf(change), withoutIndexes(path)) {
+	for _, p := range r.instanceGraph.sources(r.instanceGraph.nodeOf(change), withoutIndexes(path)) {
 		if !slices.Contains(sources, p.Change) {
 			sources = append(sources, p.Change)
 		}

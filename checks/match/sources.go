@@ -3,7 +3,7 @@ package match
 import "slices"
 
 // sources returns the parents whose change alters the arguments at a path.
-func (g *graph) sources(n *node, path string) []parent {
+func (g *instanceGraph) sources(n *node, path string) []parent {
 	var parents []parent
 	for _, arg := range g.blockOf(n).arguments {
 		switch {

@@ -83,7 +83,7 @@ func (m *matcher) givenName(n *node) string {
 	if len(n.Address.Module) == 0 {
 		return ""
 	}
-	call := m.callConfig(n.Address.Module)
+	call := m.blocks.Module(n.Address.Module).Call
 	if call == nil {
 		return ""
 	}

@@ -6,10 +6,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
-	"github.com/zclconf/go-cty/cty"
 
 	"steadyplan/checks/addrs"
-	"steadyplan/checks/source"
 )
 
 // maxSteps bounds the references followed from one argument, and the instances that it is taken to refer to.
@@ -23,7 +21,7 @@ type parent struct {
 
 // walk follows references through variables, outputs and locals to resources. It evaluates nothing, so it may find too much.
 type walk struct {
-	*graph
+	*instanceGraph
 	parents []parent
 	// opaque is set when some reference could not be followed, such as a local without source.
 	opaque bool
@@ -39,8 +37,8 @@ type site struct {
 	each  *tfjson.Expression
 }
 
-func (g *graph) follow(n *node, arg *argument) *walk {
-	w := &walk{graph: g}
+func (g *instanceGraph) follow(n *node, arg *argument) *walk {
+	w := &walk{instanceGraph: g}
 	at := site{module: n.Address.Module, key: n.Address.Key, each: g.blockOf(n).config.ForEachExpression}
 	if !at.key.IsZero() {
 		at.peers = len(g.resourceOf(n.Address).news)
@@ -68,23 +66,23 @@ func (w *walk) visit(at site, references []hcl.Traversal, keyed bool) {
 		case ref.Kind == addrs.Local:
 			w.local(at, ref.Name, keyed)
 		case ref.Kind == addrs.Module:
-			w.call(at, ref.Name, ref.Rest, keyed)
+			w.call(at, ref, keyed)
 		case ref.Kind == addrs.Resource || ref.Kind == addrs.Data:
-			w.resource(at, ref.In(at.module), ref.Rest, keyed)
+			w.resource(at, ref, keyed)
 		}
 	}
 }
 
 func isOwnKey(reference hcl.Traversal) bool {
-	names := source.Names(reference)
-	return len(names) > 1 && (names[0] == "count" || names[0] == "each" && names[1] == "key")
+	ref, ok := addrs.ParseRef(reference)
+	return ok && ref.IsOwnKey()
 }
 
 func (w *walk) variable(at site, name string, keyed bool) {
 	if len(at.module) == 0 {
 		return
 	}
-	call, last := w.callConfig(at.module), len(at.module)-1
+	call, last := w.blocks.Module(at.module).Call, len(at.module)-1
 	if call == nil {
 		return
 	}
@@ -103,17 +101,18 @@ func (w *walk) local(at site, name string, keyed bool) {
 	}
 }
 
-func (g *graph) keysOfCall(module addrs.ModulePath, name string) []addrs.Key {
+func (g *instanceGraph) keysOfCall(module addrs.ModulePath, name string) []addrs.Key {
 	g.indexAddresses()
 	return g.modules[module.Child(name, addrs.Key{}).String()]
 }
 
-func (w *walk) call(at site, name string, rest hcl.Traversal, keyed bool) {
-	config := w.moduleConfig(at.module.Child(name, addrs.Key{}))
+func (w *walk) call(at site, ref addrs.Ref, keyed bool) {
+	name := ref.Name
+	config := w.blocks.Module(at.module.Child(name, addrs.Key{})).Config
 	if config == nil {
 		return
 	}
-	key, output := selection(rest)
+	key, output := ref.Selection()
 	keys := w.keysOfCall(at.module, name)
 	switch {
 	case !key.IsZero() || len(keys) == 0:
@@ -135,8 +134,9 @@ func (w *walk) call(at site, name string, rest hcl.Traversal, keyed bool) {
 	}
 }
 
-func (w *walk) resource(at site, address addrs.Address, rest hcl.Traversal, keyed bool) {
-	key, attribute := selection(rest)
+func (w *walk) resource(at site, ref addrs.Ref, keyed bool) {
+	address := ref.In(at.module)
+	key, attribute := ref.Selection()
 	r := w.resourceOf(address)
 	instances := r.news
 	if key.IsZero() && keyed && len(instances) == at.peers {
@@ -154,24 +154,4 @@ func (w *walk) resource(at site, address addrs.Address, rest hcl.Traversal, keye
 			w.parents = append(w.parents, found)
 		}
 	}
-}
-
-// selection reads the [key].attribute that may follow the name of a resource or module.
-func selection(rest hcl.Traversal) (key addrs.Key, attribute string) {
-	for _, step := range rest {
-		switch step := step.(type) {
-		case hcl.TraverseAttr:
-			return key, step.Name
-		case hcl.TraverseIndex:
-			switch {
-			case step.Key.IsNull() || !step.Key.IsKnown():
-			case step.Key.Type() == cty.String:
-				key = addrs.NameKey(step.Key.AsString())
-			case step.Key.Type() == cty.Number:
-				index, _ := step.Key.AsBigFloat().Int64()
-				key = addrs.IndexKey(int(index))
-			}
-		}
-	}
-	return key, ""
 }

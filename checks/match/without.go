@@ -9,6 +9,6 @@ func (r *Result) Without(pairs []Pair) *Result {
 	}
 	dropped := NewResult(pairs)
 	rest := NewResult(slices.DeleteFunc(slices.Clone(r.Pairs), func(pair Pair) bool { return dropped.MovedTo(pair.Old) != nil }))
-	rest.spared, rest.graph, rest.matcher = r.spared, r.graph, r.matcher
+	rest.spared, rest.instanceGraph, rest.matcher = r.spared, r.instanceGraph, r.matcher
 	return rest
 }
