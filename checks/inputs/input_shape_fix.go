@@ -1,8 +1,8 @@
 package inputs
 
 import (
-	"bytes"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -75,6 +75,6 @@ func isOneElement(expr hclsyntax.Expression) bool {
 // holdsSecrets reports whether a tfvars or Terragrunt file sets a sensitive variable, which the lines around a patch could show.
 func (d *diagnosis) holdsSecrets(file *source.File) bool {
 	return !source.IsConfig(file.Path) && slices.ContainsFunc(d.root.Top.Module.Blocks("variable"), func(variable *source.Block) bool {
-		return shape.IsSecret(variable) && bytes.Contains(file.Bytes, []byte(variable.Name()))
+		return shape.IsSecret(variable) && regexp.MustCompile(`(^|[^\w-])`+regexp.QuoteMeta(variable.Name())+`"?\s*[=:]`).Match(file.Bytes)
 	})
 }

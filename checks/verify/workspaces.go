@@ -48,7 +48,7 @@ func (t *trial) checkWorkspaces() error {
 			return file.Body.Attributes[name] != nil && !theirs.Type().IsPrimitiveType() && !sameInput(ours, theirs)
 		})
 		if differs && (byPosition || slices.ContainsFunc(saved, func(change *plan.Change) bool { return !other.Agrees(change) })) {
-			return fmt.Errorf("%s gives this root other instances, which the moves would also apply to. Review its plan along with this one", file.Path)
+			return fmt.Errorf("%s gives this root other instances, which the moves would also apply to. Plan with it too: a fix is offered if both plans need the same moves", file.Path)
 		}
 	}
 	return nil

@@ -35,7 +35,7 @@ runs="workspaces/$(jq -r '.data.id | @uri' <<<"$workspace")/runs?filter%5Boperat
 while true; do
   id=$(api "$runs" | jq -r '.data | max_by(.attributes."created-at") | .id // "" | @uri') || fail "The workspace's runs could not be listed."
   [[ -z "$id" ]] || break
-  pause_or_fail "No speculative plan of this commit started. The workflow's paths must match the workspace's run triggers."
+  pause_or_fail "No speculative plan of this commit started. The workflow's paths must match the workspace's version control settings."
 done
 
 included() { jq -r --arg type "$1" --arg name "$2" '.included[]? | select(.type == $type) | .attributes[$name]' <<<"$run"; }
