@@ -101,6 +101,7 @@ func TestSecretsGo(t *testing.T) {
 		"a policy that is no grant": {unmarked("a", `{"config":"{\"bindings\":[{\"role\":\"canary\"}]}"}`)},
 		"a generated id":            {unmarked("random_string", `{"id":"canary-1","result":"canary-1"}`)},
 		"a hash as an id":           {unmarked("local_sensitive_file", `{"id":"73914628`+strings.Repeat("ab", 16)+`"}`)},
+		"a secret beside a name":    {unmarked("a", `{"name":"web"}`), variable("x", `"web,canary"`)},
 		"a link as an id":           {unmarked("a", `{"id":"https://h/in?t=canary-1"}`), variable("x", `"canary-1"`)},
 		"a token as an instance key": {`"resource_changes":[{"address":"module.m[\"https://h/?token=canary\"].a.b[\"ghp_` + strings.Repeat("canary", 6) +
 			`\"]","change":{"actions":["create"]}}]`},
@@ -121,6 +122,7 @@ func TestWhatTheRulesNeedStays(t *testing.T) {
 		"a secret's full name":     {unmarked("a", `{"secret":"projects/p/secrets/s","kms_key":"arn:aws:kms:r:1:key/k"}`)},
 		"a full name's last part":  {changes("a", `{"vpc":"projects/p/global/networks/net-1"}`, "{}", "a", `{"vpc":"net-1"}`, "{}")},
 		"a place, in a variable":   {variable("p", `"acme-1"`), `"configuration":{"provider_config":{"google":{"expressions":{"project":{"references":["var.p"]}}}}}`},
+		"names between commas":     {variable("teams", `"web, billing"`), changes("a", `{"name":"t-web"}`, "{}", "a", `{"name":"t-billing"}`, "{}")},
 		"a flag given as -var":     {`"variables":{"a":{"value":"true"},"b":{"value":"3"}}`},
 		"an id cut for a name":     {changes("random_uuid", `{"id":"ee47f82f-f658"}`, "{}", "a", `{"name":"t-ee47f82f"}`, "{}")},
 		"a block's name":           {unmarked("kubernetes_role_binding", `{"subject":[{"kind":"","name":"devs-1"}],"metadata":[{"namespace":"web-1"}]}`)},

@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"slices"
 	"strings"
 
 	"steadyplan/checks/provider"
@@ -17,8 +18,16 @@ func (s *survey) isReadable(text string) bool {
 	case s.written[bare], s.written[bare+"."], s.written[bare+"\n"]:
 		return !LooksSecret(text) && (s.telling[text] == open || s.telling[text] == suspect && isPlain(text))
 	default:
-		return false
+		return s.sources[text] && s.telling[text] == open && s.isListOfNames(text)
 	}
+}
+
+// isListOfNames is true of the likes of TF_VAR_teams=web,ops, which the source splits.
+func (s *survey) isListOfNames(text string) bool {
+	return strings.Contains(text, ",") && !slices.ContainsFunc(strings.Split(text, ","), func(item string) bool {
+		item = strings.TrimSpace(item)
+		return s.isSecret(item) || !s.isPart(item) || !s.isReadable(item)
+	})
 }
 
 // isSHA is true of the id that providers give a file or a rendered template, against which guesses at its content can be tested.
@@ -79,8 +88,13 @@ func (s *survey) findParts() {
 	for text := range s.sources {
 		if text = fold(normalised(text)); len(text) >= shortestSought {
 			long.add(text)
-		} else if text != "" {
-			short[text], initials[text[0]] = true, true
+		}
+		for item := range strings.SplitSeq(text, ",") {
+			if item = strings.TrimSpace(item); len(item) >= shortestSought {
+				long.add(item)
+			} else if item != "" {
+				short[item], initials[item[0]] = true, true
+			}
 		}
 	}
 	for id := range s.generated {
