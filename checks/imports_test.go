@@ -21,6 +21,7 @@ var layers = [][]string{
 	{"plan/pack", "source"},
 	{"graph", "edit"},
 	{"match", "refactor"},
+	{"upgrade"},
 	{"rule"},
 	{"verify"},
 	{"churn", "permissions", "inputs"},

@@ -11,6 +11,7 @@ import (
 // Report is the result of a review, in a fixed order with errors first.
 type Report struct {
 	Plans    []PlanSummary
+	Modules  []ModuleSummary
 	Findings []finding.Finding
 	// Problems say what could not be checked. A report that has one never passes.
 	Problems []finding.Text

@@ -14,6 +14,7 @@ type jsonReport struct {
 	FormatVersion string        `json:"format_version"`
 	Blocks        bool          `json:"blocks"`
 	Plans         []jsonPlan    `json:"plans"`
+	Modules       []jsonModule  `json:"modules,omitempty"`
 	Findings      []jsonFinding `json:"findings"`
 	Problems      []string      `json:"problems"`
 	Notes         []string      `json:"notes"`
@@ -75,6 +76,7 @@ func JSON(w io.Writer, report *checks.Report) error {
 		Plans: each(report.Plans, func(p checks.PlanSummary) jsonPlan {
 			return jsonPlan{p.Root, p.Label, p.Create, p.Update, p.Delete, p.Failed, p.Incomplete}
 		}),
+		Modules:  each(report.Modules, moduleJSON),
 		Findings: each(report.Findings, findingJSON),
 		Problems: each(report.Problems, Plain),
 		Notes:    each(report.Notes, Plain),

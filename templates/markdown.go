@@ -35,7 +35,7 @@ const leftOutRoom = 200
 func Markdown(report *checks.Report, options Options) string {
 	budget := options.budget()
 	head := "### steadyplan: " + Headline(report) + "\n\n" + problemList(report.Problems, budget/5)
-	tail := accessTable(report.Findings, budget/6) + planTable(report.Plans, budget/6) + footer(report, options, budget/10)
+	tail := accessTable(report.Findings, budget/6) + planTable(report.Plans, budget/6) + moduleList(report.Modules, budget/6) + footer(report, options, budget/10)
 	text := head + findingList(report.Findings, options, budget-len(head)-len(tail)) + tail
 	if len(text) > budget {
 		return Truncate(Headline(report), budget)

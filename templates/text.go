@@ -41,6 +41,7 @@ func Text(report *checks.Report, colours Palette) string {
 		}
 		b.WriteString("\n")
 	}
+	b.WriteString(moduleLines(report.Modules))
 	b.WriteString(colours.paint("1", Headline(report)) + ".\n")
 	if report.ReportOnly {
 		b.WriteString(reportOnlyNote + "\n")

@@ -28,9 +28,9 @@ func Headline(report *checks.Report) string {
 	case len(report.Problems) > 0:
 		return strings.Join(append([]string{"Not fully checked"}, parts...), ", ")
 	case len(parts) == 0:
-		return "No findings in " + counted(len(report.Plans), "plan")
+		return "No findings in " + reviewed(report)
 	default:
-		return strings.Join(parts, ", ") + " in " + counted(len(report.Plans), "plan")
+		return strings.Join(parts, ", ") + " in " + reviewed(report)
 	}
 }
 

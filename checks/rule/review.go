@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"steadyplan/checks/source"
+	"steadyplan/checks/upgrade"
 )
 
 // Review is all the plans of one change.
@@ -14,6 +15,9 @@ type Review struct {
 	// Runs are in order of root and label. While rules run, only the Plan, Matches and Folders of another are safe to read.
 	// The methods below are for a finding's Mend.
 	Runs []*Run
+	// Modules are those that are reviewed with no plan. Roles is nil if nothing says which folders are published.
+	Modules []*Run
+	Roles   upgrade.Roles
 
 	shared map[any]any
 }

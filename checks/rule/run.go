@@ -17,6 +17,8 @@ type Run struct {
 	// Plan.Root is set whenever the root is certain.
 	Plan    *plan.Plan
 	Matches *match.Result
+	// NoPlan is set for a module that is compared with its base. Its Plan is empty, and has the module's folder as Root.
+	NoPlan bool
 	// Head is nil when there is no source or the root is unclear. Base is also nil for a new root, or with no base.
 	Head, Base *source.Root
 	// Folders are the root and the local modules that it uses, in order.

@@ -65,6 +65,8 @@ type Options struct {
 	FromFiles bool
 	// VarFiles, if not nil, stand in place of the plan's.
 	VarFiles []string
+	// Inputs, if not nil, are all that the root's variables are given, as when a module is opened without its caller.
+	Inputs map[string]cty.Value
 }
 
 // Root opens the configuration that was planned in a folder, and returns nil if none of it is here.

@@ -95,6 +95,12 @@ func (s *Scope) givenValue(variable *Block) cty.Value {
 		}
 		return Literal(variable.Argument("default"))
 	}
+	if inputs := s.Root.options.Inputs; inputs != nil {
+		if value, given := inputs[name]; given {
+			return value
+		}
+		return Literal(variable.Argument("default"))
+	}
 	planned, inPlan := s.Root.Plan.Variables[name]
 	if inPlan && !s.Root.options.FromFiles && (s.Root.head == nil || s.Root.head.setFromOutside(name)) {
 		return FromPlan(planned)

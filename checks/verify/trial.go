@@ -26,6 +26,9 @@ var (
 
 // Covered fails unless every root and unit that uses the module in a folder has a plan here that shows its objects.
 func Covered(review *rule.Review, dir string) error {
+	if review.Roles.Shipped(dir) {
+		return errPublished
+	}
 	if unplanned := review.Unplanned(dir); len(unplanned) > 0 {
 		return fmt.Errorf("other roots use the module, and this review has no plan for %s", finding.Names(unplanned, 2))
 	}
@@ -61,7 +64,7 @@ func (j *judge) readers(edits []finding.Edit) []*rule.Run {
 	var runs []*rule.Run
 	seen := map[*rule.Run]bool{}
 	for _, name := range filesOf(edits) {
-		for _, run := range j.review.Readers(name) {
+		for _, run := range slices.Concat(j.review.Readers(name), j.review.ModulesWith(path.Dir(name))) {
 			if !seen[run] {
 				seen[run], runs = true, append(runs, run)
 			}
@@ -78,6 +81,9 @@ func (j *judge) try(proposals []*Proposal, only *rule.Run) error {
 	}
 	draft, err := j.apply(edits)
 	if err != nil {
+		return err
+	}
+	if err := j.checkInterface(draft); err != nil {
 		return err
 	}
 	expects := make([]*Expect, len(proposals))
@@ -154,6 +160,9 @@ type trial struct {
 func (t *trial) decide() error {
 	if t.run.Head == nil {
 		return errNoEdit
+	}
+	if t.run.NoPlan {
+		return t.decideWithoutPlan()
 	}
 	if t.edited = t.openEdited(nil, nil); t.edited == nil {
 		return errPartly

@@ -12,10 +12,11 @@ import (
 func newCheckCommand() *cobra.Command {
 	var flags reviewFlags
 	command := &cobra.Command{
-		Use:   "check [flags] PLAN...",
+		Use:   "check [flags] [PLAN...]",
 		Short: "Report on plans",
 		Long: `Report on plans. A PLAN is the output of terraform show -json or steadyplan pack, a failed
 plan's log, a folder or zip of those, or - for standard input.
+With --base and no PLAN, compare each changed module with its base.
 
 Exit status: 0 nothing blocks, 2 a finding blocks, 1 it could not check.`,
 		Example: `  terraform plan -out=tfplan
