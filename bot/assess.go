@@ -43,6 +43,8 @@ type assessment struct {
 
 	settings  config.Config
 	artifacts []hub.Artifact
+	// modules is set when a published module has changed, so that there is something to review even with no artifact.
+	modules bool
 	// emptyRun is set when a run has succeeded and lists no artifact.
 	emptyRun bool
 	reviewed gate.Reviewed
@@ -70,6 +72,7 @@ func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error
 	if err := t.withMemory(ctx, a, 0, func(memory.Room) error { return t.readScope(ctx, a, &facts) }); err != nil {
 		return err
 	}
+	a.modules = facts.Modules
 
 	for look := 0; ; look++ {
 		if err := t.readRuns(ctx, a, &facts); err != nil {
@@ -83,7 +86,7 @@ func (t *task) assess(ctx context.Context, a *assessment, since time.Time) error
 		if facts.Report, err = t.withAcceptances(ctx, a, plans.report, since); err != nil {
 			return err
 		}
-		if limit := t.store.Limit(); limit != nil && len(facts.Needs) > 0 && len(facts.Report.Problems) == 0 {
+		if limit := t.store.Limit(); limit != nil && (len(facts.Needs) > 0 || a.modules) && len(facts.Report.Problems) == 0 {
 			facts.Report.Problems = []finding.Text{finding.Textf("The source was not read in full: %s.", limit)}
 		}
 		if broken := a.brokenConfig(); broken != nil {
@@ -108,6 +111,7 @@ func (t *task) withMemory(ctx context.Context, a *assessment, plans int64, work 
 
 func (t *task) readScope(ctx context.Context, a *assessment, facts *gate.Facts) error {
 	a.layout = gate.NewLayout(a.head, a.source)
+	a.layout.Publish(facts.Config)
 	facts.Scope = a.layout.ScopeOf(a.changed, facts.Config.Roots)
 	facts.VarFiles = a.layout.ChangedVarFiles(a.changed)
 	if len(facts.Removed) == 0 {
@@ -115,7 +119,9 @@ func (t *task) readScope(ctx context.Context, a *assessment, facts *gate.Facts) 
 	}
 	err := t.readBase(ctx, a)
 	if err == nil && a.base != nil {
-		facts.ForgetModules(gate.NewLayout(a.base, a.source.At(a.base)))
+		before := gate.NewLayout(a.base, a.source.At(a.base))
+		before.Publish(facts.Config)
+		facts.ForgetModules(before)
 	}
 	return err
 }

@@ -33,7 +33,7 @@ type contents struct {
 
 // checkPlans runs the rules on the artifacts. Most events change none of the inputs, so the report is kept for a while.
 func (t *task) checkPlans(ctx context.Context, a *assessment, afresh bool) (planCheck, error) {
-	if len(a.artifacts) == 0 {
+	if len(a.artifacts) == 0 && !a.modules {
 		return planCheck{report: &checks.Report{ReportOnly: a.settings.Mode == config.Report}}, nil
 	}
 	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s/%s %s %s %v %#v", t.job.Owner, t.job.Repository, a.sha, a.baseID, a.artifacts, a.settings)))
@@ -76,6 +76,9 @@ func (t *task) runRules(a *assessment, read contents) *checks.Report {
 	}
 	report := checks.Run(request)
 	report.Problems = append(read.problems, report.Problems...)
+	if a.modules && a.base == nil {
+		report.Problems = append(report.Problems, finding.Textf("GitHub no longer has the base commit, so the changed modules were not compared. Update the branch."))
+	}
 	for i := range report.Plans {
 		report.Plans[i].Folders = a.layout.FoldersOf(report.Plans[i])
 	}
@@ -86,6 +89,9 @@ func (t *task) runRules(a *assessment, read contents) *checks.Report {
 func weigh(report *checks.Report) int {
 	const perItem, perName = 2000, 200
 	size := perItem * len(report.Plans)
+	for _, m := range report.Modules {
+		size += perItem + perName*len(m.Reasons) + len(m.Guide)
+	}
 	for _, f := range report.Findings {
 		if size += perItem + perName*(len(f.Addresses)+len(f.Moves)+len(f.Access)+len(f.Chain)); f.Fix != nil {
 			size += 2 * len(f.Fix.Patch)

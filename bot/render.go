@@ -46,9 +46,9 @@ func (a *assessment) title() string {
 		return "Not fully checked: timed out waiting for plans"
 	case a.verdict.Uncovered && len(report.Findings) == 0:
 		return "Not fully checked: a plan is missing"
-	case len(report.Plans)+len(report.Problems) == 0 && len(report.Notes) > 0:
+	case len(report.Plans)+len(report.Modules)+len(report.Problems) == 0 && len(report.Notes) > 0:
 		return "No plan is needed, but see the note"
-	case len(report.Plans)+len(report.Problems) == 0:
+	case len(report.Plans)+len(report.Modules)+len(report.Problems) == 0:
 		return "No plan is needed"
 	default:
 		return templates.Headline(report)
@@ -63,7 +63,7 @@ func (a *assessment) markdown() string {
 	}
 	text := "### steadyplan: " + a.title() + "\n\n"
 	switch report := a.shown(); {
-	case len(report.Findings)+len(report.Problems) > 0 || waits == "" && len(report.Plans) > 0:
+	case len(report.Findings)+len(report.Problems) > 0 || waits == "" && len(report.Plans)+len(report.Modules) > 0:
 		text = templates.Markdown(report, templates.Options{Budget: reportBudget - len(waits), Link: a.link, Commands: a.pull != nil}) + "\n"
 	case waits == "":
 		text += lines(report.Notes, "> %s\n\n") + "Nothing changed that calls for a Terraform plan. A plan that arrives anyway is still reviewed.\n\n"
@@ -118,6 +118,9 @@ func (a *assessment) plansMade() string {
 
 // rereadNote keeps anybody from taking a new check run for a new plan.
 func (a *assessment) rereadNote() string {
+	if len(a.report.Plans) == 0 && len(a.report.Modules) > 0 {
+		return "> The modules were compared with their base again.\n\n"
+	}
 	if len(a.report.Plans) == 0 {
 		return "> Looked again, and found no stored plan to read. To make one, re-run the plan workflow.\n\n"
 	}

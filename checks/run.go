@@ -16,6 +16,7 @@ import (
 
 	"steadyplan/checks/config"
 	"steadyplan/checks/finding"
+	"steadyplan/checks/inputs"
 	"steadyplan/checks/match"
 	"steadyplan/checks/permissions"
 	"steadyplan/checks/plan"
@@ -28,6 +29,8 @@ import (
 // Request is one change to review.
 type Request struct {
 	Plans []*plan.Plan
+	// OnlyModules is set when no plan will come. Every changed module is then compared with the base, listed or not.
+	OnlyModules bool
 	// Head and Base are the repository after and before the change. Either may be nil.
 	Head, Base fs.FS
 	// Source, if set, is Head as far as the caller has parsed it already.
@@ -92,6 +95,9 @@ func Run(request Request) *Report {
 		review.Runs = append(review.Runs, r.Run)
 	}
 	inParallel(runs, func(r *checked) { r.prepare(request.modulesOf) })
+	modules := openModules(review, request)
+	plans := len(runs)
+	runs = append(runs, modules...)
 	rules := request.Rules
 	if rules == nil {
 		rules = Rules
@@ -109,10 +115,16 @@ func Run(request Request) *Report {
 	for _, r := range runs {
 		r.mend()
 	}
+	releases := releasesOf(review, request, modules)
 	for _, r := range runs {
 		r.guard("the review", func() { r.conclude(request) })
 	}
-	return assemble(review, runs, request.Config)
+	report := assemble(review, runs, request.Config)
+	report.Plans, report.Modules = report.Plans[:plans], releases
+	if request.OnlyModules {
+		report.addUnplanned(review)
+	}
+	return report
 }
 
 func inParallel(runs []*checked, work func(*checked)) {
@@ -209,6 +221,9 @@ func (r *checked) openSource() {
 
 func (r *checked) find(rules []*rule.Rule) {
 	for _, each := range rules {
+		if r.NoPlan && !slices.Contains(inputs.WithoutPlan, each.ID) {
+			continue
+		}
 		r.guard(each.ID, func() {
 			for _, f := range each.Run(r.Run) {
 				if f.Rule = each.ID; f.Severity == "" {

@@ -8,6 +8,7 @@ import (
 
 	"steadyplan/checks"
 	"steadyplan/checks/source"
+	"steadyplan/checks/upgrade"
 )
 
 // Tree is the repository at one commit.
@@ -36,6 +37,9 @@ type Layout struct {
 	mentions  func() map[string]map[string]int
 	// mayUse holds the folders that each root uses, or may where a source is computed.
 	mayUse func() map[string][]string
+	// roles and listedRoots come from Publish.
+	roles       upgrade.Roles
+	listedRoots []string
 }
 
 // NewLayout lays out a tree, given its source.

@@ -19,6 +19,8 @@ type Scope struct {
 	Unlisted []Need
 	// Unused are the changes to templates that no stack uses.
 	Unused []Need
+	// Modules is set when a published module has changed, which is compared with its base.
+	Modules bool
 }
 
 // ScopeOf returns what follows when these paths have changed. Roots are the config's patterns, if it has any.
@@ -35,9 +37,12 @@ func (l *Layout) ScopeOf(changed, roots []string) Scope {
 	}
 	scope := Scope{Removed: slices.Sorted(maps.Keys(removed))}
 	for _, name := range slices.Sorted(maps.Keys(byPath)) {
-		if need := byPath[name]; l.isUnused(need) {
+		need := byPath[name]
+		switch scope.Modules = scope.Modules || l.isShipped(need); {
+		case l.needsNoPlan(need):
+		case l.isUnused(need):
 			scope.Unused = append(scope.Unused, need)
-		} else {
+		default:
 			scope.Needs = append(scope.Needs, need)
 		}
 	}
@@ -96,6 +101,9 @@ func (l *Layout) byRoot(needs []Need, roots []string) (due, unlisted []Need) {
 // ForgetModules drops the removed folders that were modules or templates before the change: they had no state of their own.
 func (s *Scope) ForgetModules(before *Layout) {
 	s.Removed = slices.DeleteFunc(s.Removed, func(dir string) bool {
+		if s.Modules = s.Modules || before.roles.Shipped(dir); before.needsNoPlan(Need{Folders: []string{dir}}) {
+			return true
+		}
 		wasPlanned := slices.ContainsFunc(before.units, func(u *unit) bool { return u.dir == dir || slices.Contains(u.stacks, path.Join(dir, stackFile)) })
 		return before.templates[dir] || !wasPlanned && (!before.hasConfig(dir) || before.repo.IsModule(dir))
 	})

@@ -39,7 +39,7 @@ func (l *Layout) ChangedVarFiles(changed []string) []VarFile {
 		if root.Reach == Anywhere && slices.Contains(linked, name) {
 			continue // Its links say whose it is.
 		}
-		if ok && !neverPlanned.MatchString(strings.TrimPrefix(name, root.Path+"/")) {
+		if ok && !l.needsNoPlan(root) && !neverPlanned.MatchString(strings.TrimPrefix(name, root.Path+"/")) {
 			files = append(files, VarFile{tree: tree, Path: name, Real: followLinks(tree, name)[0], Root: root})
 		}
 	}

@@ -30,9 +30,11 @@ type Config struct {
 	Artifacts []string
 	Workflows []string
 	Roots     []string
-	Timeout   time.Duration
-	Rules     map[string]finding.Severity
-	Ignore    []Ignore
+	// Modules are the published modules. An empty list says that there are none, and nil says nothing.
+	Modules []string
+	Timeout time.Duration
+	Rules   map[string]finding.Severity
+	Ignore  []Ignore
 	// AcceptByAuthor lets a writer accept a finding on their own pull request.
 	AcceptByAuthor bool
 }

@@ -28,7 +28,7 @@ const (
 var RuleIDs = []string{
 	"index-shift", "missing-move", "data-loss", "positional-key", "replace-cause",
 	"grant-lost", "grant-race", "grant-conflict", "grant-window", "grant-revoked",
-	"plan-failed", "input-shape", "breaking-input", "single-item-list", "nullable-flag", "frozen-allowlist",
+	"plan-failed", "input-shape", "breaking-upgrade", "breaking-input", "single-item-list", "nullable-flag", "frozen-allowlist",
 }
 
 // Parse reads a config file. Its error names every fault with its line.
@@ -91,6 +91,7 @@ func (p *parser) file(top *yaml.Node) {
 		},
 		"workflows": func(n *yaml.Node) { c.Workflows = p.patterns(n) },
 		"roots":     func(n *yaml.Node) { c.Roots = p.patterns(n) },
+		"modules":   func(n *yaml.Node) { c.Modules = append([]string{}, p.patterns(n)...) },
 		"rules":     p.rules,
 		"ignore":    p.ignores,
 		"accept":    p.accept,

@@ -101,30 +101,42 @@ func typeName(kind cty.Type) string {
 // rejects reports whether a call fails on a variable as it is now. It goes by the caller's files and by no plan, so that
 // every root gives the same answer.
 func (c moduleChange) rejects(variable, call *source.Block) bool {
-	argument := call.Argument(variable.Name())
 	required := variable.Arguments["default"] == nil
-	if argument == nil {
+	if call.Argument(variable.Name()) == nil {
 		return required
+	}
+	return slices.ContainsFunc(c.passed(variable, call), func(value cty.Value) bool {
+		if value.IsNull() {
+			return required && refusesNull(variable)
+		}
+		return value.Type() != cty.DynamicPseudoType && source.Conform(value, variable).Type() == cty.DynamicPseudoType
+	})
+}
+
+// passed returns what each instance of a call gives a variable.
+func (c moduleChange) passed(variable, call *source.Block) []cty.Value {
+	argument := call.Argument(variable.Name())
+	if argument == nil {
+		return nil
 	}
 	caller := c.repo.Root(call.Module.Dir, &plan.Plan{Failed: true, OpenTofu: true}).Top
 	instances, _ := caller.Instances(call)
 	if len(instances) == 0 || !source.RefersTo(argument, "each") {
 		instances = []source.Instance{{}}
 	}
-	return slices.ContainsFunc(instances, func(instance source.Instance) bool {
+	values := make([]cty.Value, len(instances))
+	for i, instance := range instances {
 		value, _ := source.Unmark(caller.Eval(argument, instance))
-		if value.IsNull() {
-			return required && refusesNull(variable)
-		}
 		if kind, name := bareReference(argument); kind == "var" && !value.IsKnown() && caller.Module.Variables[name] != nil {
 			value = cty.UnknownVal(constraint(caller.Module.Variables[name]).WithoutOptionalAttributesDeep())
 		}
-		return value.Type() != cty.DynamicPseudoType && source.Conform(value, variable).Type() == cty.DynamicPseudoType
-	})
+		values[i] = value
+	}
+	return values
 }
 
-// readsOutput reports whether a call's module refers to one of its outputs, with or without an index or splat between.
-func readsOutput(call *source.Block, output string) bool {
+// outputUses returns where a call's module refers to one of its outputs, with or without an index or splat between.
+func outputUses(call *source.Block, output string) []use {
 	named := func(steps hcl.Traversal) bool {
 		for _, step := range steps {
 			if attribute, ok := step.(hcl.TraverseAttr); ok {
@@ -133,7 +145,7 @@ func readsOutput(call *source.Block, output string) bool {
 		}
 		return false
 	}
-	return slices.ContainsFunc(references(call.Module, "module", call.Name()), func(u use) bool {
+	return slices.DeleteFunc(references(call.Module, "module", call.Name()), func(u use) bool {
 		reference, _ := u.trail[0].(*hclsyntax.ScopeTraversalExpr)
 		steps := slices.Clone(reference.Traversal[2:])
 		for _, outer := range u.trail[1:] {
@@ -147,11 +159,11 @@ func readsOutput(call *source.Block, output string) bool {
 			case *hclsyntax.ForExpr:
 				for _, inner := range outer.ValExpr.Variables() {
 					if inner.RootName() == outer.ValVar && named(append(slices.Clip(steps), inner[1:]...)) {
-						return true
+						return false
 					}
 				}
 			}
 		}
-		return named(steps)
+		return !named(steps)
 	})
 }

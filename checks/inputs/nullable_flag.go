@@ -15,12 +15,13 @@ import (
 
 func findNullableFlags(in *rule.Run) []finding.Finding {
 	var findings []finding.Finding
+	var ofNewModules []nullableFlag
 	for _, variable := range rule.Shared(in, variablesInQuestion) {
 		kind, _ := source.VariableType(variable)
 		fallback := source.Literal(variable.Argument("default"))
 		isFlag := (kind == cty.Bool || kind == cty.DynamicPseudoType) && fallback.Type() == cty.Bool && !fallback.IsNull()
 		// An explicit nullable, either way, is a decision.
-		if !isFlag || variable.Arguments["nullable"] != nil || !in.Plan.AtLeast(1, 1) {
+		if !isFlag || variable.Arguments["nullable"] != nil || !in.Plan.AtLeast(1, 1) || hasNoCaller(variable, in) {
 			continue
 		}
 		flag := flagUses{fallback: fallback, seen: map[string]bool{}}
@@ -39,9 +40,49 @@ func findNullableFlags(in *rule.Run) []finding.Finding {
 		result.Detail = finding.Textf("The flag decides whether %s %s, and a default applies only when the argument is left out.",
 			finding.Names(flag.gates, mostNames), finding.Plural(len(flag.gates), "exists", "exist"))
 		result.Advice = finding.Textf("Add %s, which turns %s into the default.", code("nullable = false"), code("null"))
-		findings = append(findings, result)
+		if in.BaseRepo != nil && in.BaseRepo.Module(variable.Module.Dir) == nil {
+			ofNewModules = append(ofNewModules, nullableFlag{result, variable, flag.fails})
+		} else {
+			findings = append(findings, result)
+		}
+	}
+	for _, flags := range rule.Connected(ofNewModules, func(f nullableFlag) []string { return []string{f.variable.Module.Dir} }) {
+		findings = append(findings, aboutAllFlags(in, flags))
 	}
 	return findings
+}
+
+// hasNoCaller reports whether the variable is a root's, and not null in this plan.
+func hasNoCaller(variable *source.Block, in *rule.Run) bool {
+	top := in.Head.Top
+	return variable.Module == top.Module && !in.NoPlan && in.Head.Home == in.Head.Dir && !top.Variable(variable.Name()).IsNull()
+}
+
+type nullableFlag struct {
+	finding.Finding
+	variable *source.Block
+	fails    bool
+}
+
+// aboutAllFlags makes one finding of those about a new module, all of whose variables the change touches.
+func aboutAllFlags(in *rule.Run, flags []nullableFlag) finding.Finding {
+	result := flags[0].Finding
+	if len(flags) == 1 {
+		return result
+	}
+	var names []string
+	var edits []finding.Edit
+	for _, flag := range flags {
+		names, result.Causes = append(names, flag.variable.Name()), append(result.Causes, flag.Location)
+		if flag.fails {
+			edits = append(edits, notNullable(flag.variable)...)
+		}
+	}
+	result.Summary = finding.Textf("A caller that passes %s for %s does not get the default.", code("null"), finding.Names(names, mostBreaks))
+	result.Detail = finding.Textf("These flags decide whether blocks exist, and a default applies only when the argument is left out.")
+	result.Advice = finding.Textf("Add %s to each, which turns %s into the default.", code("nullable = false"), code("null"))
+	result.Mend = propose(in, "Make null mean the default", edits, nil)
+	return result
 }
 
 // nullEffect is what has become of a null flag on its way through an expression.

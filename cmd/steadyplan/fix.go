@@ -27,9 +27,10 @@ type fixFlags struct {
 func newFixCommand() *cobra.Command {
 	var flags fixFlags
 	command := &cobra.Command{
-		Use:   "fix [flags] PLAN... [-- PLAN_FLAGS]",
+		Use:   "fix [flags] [PLAN...] [-- PLAN_FLAGS]",
 		Short: "Apply the fixes of errors and warnings",
 		Long: `Apply the fixes of errors and warnings to the source: to all files or to none.
+With --base and no PLAN, apply those that a review of the changed modules gives.
 
 Exit status: 0 nothing blocks any more, 2 a blocking finding could not be fixed, 1 it could not check.`,
 		Example: `  steadyplan fix --diff plan.json
@@ -37,6 +38,9 @@ Exit status: 0 nothing blocks any more, 2 a blocking finding could not be fixed,
 		RunE: func(command *cobra.Command, args []string) error {
 			if dash := command.ArgsLenAtDash(); dash >= 0 && flags.verify {
 				args, flags.planFlags = args[:dash], args[dash:]
+			}
+			if flags.verify && len(args) == 0 {
+				return errors.New("--verify needs a plan to compare the new one with")
 			}
 			for _, id := range flags.rules {
 				if err := knownRule(id); err != nil {
@@ -171,7 +175,7 @@ func (f *fixFlags) apply(command *cobra.Command, out io.Writer, request checks.R
 		fmt.Fprintf(out, "Fixed %s: %s\n", found.Rule, templates.Printable(found.Fix.Title))
 	}
 	fmt.Fprintf(out, "Changed %s\n", templates.Printable(strings.Join(slices.Sorted(maps.Keys(files)), ", ")))
-	if verifier == nil {
+	if verifier == nil && !request.OnlyModules {
 		fmt.Fprintln(out, "Plan again to see the result.")
 	}
 	return nil

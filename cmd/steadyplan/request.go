@@ -39,8 +39,9 @@ func (f *reviewFlags) register(command *cobra.Command) {
 
 // withRequest gathers all that the flags name, and keeps it open while use runs.
 func (f *reviewFlags) withRequest(command *cobra.Command, paths []string, use func(checks.Request) error) error {
-	if len(paths) == 0 {
-		return errors.New("name a plan: the output of terraform show -json or steadyplan pack, a folder or zip of them, or - for standard input")
+	if len(paths) == 0 && (f.base == "" || f.root != "" || len(f.varFiles) > 0) {
+		return errors.New("name a plan: the output of terraform show -json or steadyplan pack, a folder or zip of them, or - for standard input. " +
+			"To review modules, which have no plan, give --base, and neither --root nor --var-file")
 	}
 	tuneCollector()
 	if f.dir == "" {
@@ -52,7 +53,7 @@ func (f *reviewFlags) withRequest(command *cobra.Command, paths []string, use fu
 		return fmt.Errorf("--dir: %w", err)
 	}
 	defer func() { _ = head.Close() }()
-	request := checks.Request{Head: head.FS(), Evidence: f.verbose, Progress: progressOn(command.ErrOrStderr())}
+	request := checks.Request{Head: head.FS(), OnlyModules: len(paths) == 0, Evidence: f.verbose, Progress: progressOn(command.ErrOrStderr())}
 	request.Modules = func(root string) fs.FS { return modulesFolder(filepath.Join(f.dir, root)) }
 	if request.Config, err = f.readConfig(head.FS()); err != nil {
 		return err

@@ -2,7 +2,7 @@ name: steadyplan
 description: Pack a Terraform plan and upload it for the steadyplan App, or check it in place.
 inputs:
   mode:
-    description: "`upload` hands the packed plan to the App; `check` reviews it here, and no plan leaves the runner; `install` only puts steadyplan on PATH."
+    description: "`upload` hands the packed plan to the App; `check` reviews it here, and no plan leaves the runner; `modules` compares the changed modules with the base, and needs no plan; `install` only puts steadyplan on PATH."
     default: upload
   root:
     description: The root module's folder in the repository.
@@ -29,7 +29,7 @@ inputs:
     description: "`true` also packs the source of downloaded modules that are not from a public registry. It is the default in a private repository."
     default: ${{ github.event.repository.private }}
   base:
-    description: "In `check` mode, the commit to compare with. The first parent of a pull request's test merge needs `fetch-depth: 2`."
+    description: "In `check` and `modules` mode, the commit to compare with. The first parent of a pull request's test merge needs `fetch-depth: 2`."
     default: HEAD^1
   retention-days:
     description: How long the App can read the plan again.

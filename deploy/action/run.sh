@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Packs one plan, then checks it or names it for upload. The plan's JSON goes through a pipe, so that its secrets are
-# never written down again.
+# never written down again. For modules there is no plan.
 set -euo pipefail
 
 # Its text is a workflow command, so it never holds an input.
@@ -12,7 +12,7 @@ fail() {
 # Whoever calls this script without the Action may not know the later inputs.
 : "${INPUT_PLAN_JSON:=}" "${INPUT_PRIVATE_MODULES:=false}"
 
-[[ "$INPUT_MODE" == upload || "$INPUT_MODE" == check ]] || fail "mode must be upload, check or install."
+[[ "$INPUT_MODE" =~ ^(upload|check|modules)$ ]] || fail "mode must be upload, check, modules or install."
 [[ "$INPUT_PRIVATE_MODULES" == true || "$INPUT_PRIVATE_MODULES" == false ]] || fail "private-modules must be true or false."
 [[ -d "$INPUT_ROOT" ]] || fail "root is not a folder of the repository."
 root=$(cd -- "$INPUT_ROOT" && pwd)
@@ -98,6 +98,15 @@ if [[ -z "$steadyplan" ]]; then
   bash "$GITHUB_ACTION_PATH/build.sh" "$steadyplan"
 fi
 
+has_base() {
+  git rev-parse --verify --quiet --end-of-options "$INPUT_BASE^{commit}" >/dev/null
+}
+
+if [[ "$INPUT_MODE" == modules ]]; then
+  has_base || fail "The base commit is not in the checkout, so there is nothing to compare with. Set fetch-depth: 2."
+  exec "$steadyplan" check --format github --base "$INPUT_BASE"
+fi
+
 folder=$(mktemp -d "$RUNNER_TEMP/steadyplan-XXXXXX")
 pack=("$steadyplan" pack --root "$INPUT_ROOT" --name "$INPUT_LABEL")
 for file in ${var_files[@]+"${var_files[@]}"}; do
@@ -129,7 +138,7 @@ fi
 
 if [[ "$INPUT_MODE" == check ]]; then
   check=("$steadyplan" check --format github)
-  if git rev-parse --verify --quiet --end-of-options "$INPUT_BASE^{commit}" >/dev/null; then
+  if has_base; then
     check+=(--base "$INPUT_BASE")
   else
     echo "::notice title=steadyplan::The base commit is not in the checkout, so the rules about module inputs are quiet. Set fetch-depth: 2."
