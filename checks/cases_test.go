@@ -39,6 +39,8 @@ type recorded struct {
 	AfterFix    json.RawMessage `json:"after_fix"`
 	FixOptional bool            `json:"fix_optional"`
 	NoFlags     bool            `json:"no_flags"`
+	NoPlan      bool            `json:"no_plan"`
+	Release     map[string]checks.Release
 }
 
 // recording is how one plan of a case was made: its own, or a peer's.
@@ -99,6 +101,9 @@ func (c recorded) request() checks.Request {
 	}
 	if _, err := os.Stat(path.Join(c.dir, "base")); err == nil {
 		request.Base = os.DirFS(path.Join(c.dir, "base"))
+	}
+	if c.NoPlan {
+		request.Plans, request.OnlyModules = nil, true
 	}
 	return request
 }
@@ -202,6 +207,9 @@ func gist(report *checks.Report) []string {
 func TestTheRootIsInferred(t *testing.T) {
 	forEachCase(t, func(t *testing.T, c recorded) {
 		request := c.request()
+		if c.NoPlan {
+			return
+		}
 		request.Plans[0].Root = ""
 		got := checks.Run(request).Plans[0].Root
 		// A log has no configuration, so it may fit several roots, and so may a module that several units plan.

@@ -13,6 +13,9 @@ import (
 
 func TestPackedPlansGiveTheSameFindings(t *testing.T) {
 	forEachCase(t, func(t *testing.T, c recorded) {
+		if c.NoPlan {
+			return
+		}
 		request := c.request()
 		want := checks.Run(request)
 		for i, plain := range request.Plans {

@@ -117,7 +117,7 @@ func (t *trial) checkState() error {
 		return nil
 	}
 	if !t.expect.movesObjects() {
-		return errNoUse
+		return t.checkKept()
 	}
 	keyed, err := refactor.Added(t.run.Head, t.edited)
 	if err != nil {
