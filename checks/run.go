@@ -121,7 +121,7 @@ func Run(request Request) *Report {
 	}
 	report := assemble(review, runs, request.Config)
 	report.Plans, report.Modules = report.Plans[:plans], releases
-	if request.OnlyModules {
+	if request.OnlyModules && head != nil {
 		report.addUnplanned(review)
 	}
 	return report

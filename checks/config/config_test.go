@@ -29,7 +29,7 @@ func TestTheManualsExampleHoweverItIsSaved(t *testing.T) {
 	example := manualExample(t)
 	want := config.Config{
 		Mode: config.Block, Artifacts: []string{"tfplan*"}, Workflows: []string{".github/workflows/plan.yml"},
-		Roots: []string{"envs/*"}, Timeout: time.Hour,
+		Roots: []string{"envs/*"}, Modules: []string{"modules/*"}, Timeout: time.Hour,
 		Rules:  map[string]finding.Severity{"data-loss": finding.Warning, "frozen-allowlist": config.Off},
 		Ignore: []config.Ignore{{Rule: "data-loss", Root: "envs/dev", Address: "module.scratch.*", Reason: "rebuilt nightly"}},
 	}

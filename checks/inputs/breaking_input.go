@@ -166,7 +166,7 @@ func (c moduleChange) variableBreak(old, variable *source.Block) (breakage, bool
 		b.what, b.instead = finding.Textf("is new and has no default"), finding.Textf("give it a default")
 		return b, required
 	}
-	if b.what = narrowing(constraint(old), constraint(variable), ""); b.what != nil {
+	if b.what = narrowing(constraint(old), constraint(variable), ""); b.what != nil && !spellsOutType(old, variable) {
 		b.instead = finding.Textf("add a second variable with the new type")
 		return b, true
 	}
@@ -176,6 +176,12 @@ func (c moduleChange) variableBreak(old, variable *source.Block) (breakage, bool
 	}
 	b.what, b.instead = finding.Textf("no longer takes %s", code("null")), finding.Textf("give it a default, which %s then stands for", code("null"))
 	return b, required && refusesNull(variable) && !refusesNull(old) && slices.ContainsFunc(c.repo.Callers(c.head.Dir), b.breaks)
+}
+
+// spellsOutType reports whether a variable with no type gets that of its default, a bool, number or string.
+func spellsOutType(old, variable *source.Block) bool {
+	fallback := source.Literal(old.Argument("default")).Type()
+	return old.Arguments["type"] == nil && fallback.IsPrimitiveType() && fallback == constraint(variable)
 }
 
 func isSensitive(block *source.Block) bool { return source.IsTrue(block.Argument("sensitive")) }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/rule"
 	"steadyplan/checks/source"
@@ -34,8 +35,20 @@ func isBroken(module *source.Module) bool { return module != nil && module.Broke
 func findBreakingUpgrades(in *rule.Run) []finding.Finding {
 	var findings []finding.Finding
 	found := rule.Shared(in, harmsOf)
-	for _, loss := range found.losses {
-		findings = append(findings, describeLoss(in, loss))
+	removedFrom := func(loss *upgrade.Loss) []string {
+		if loss.Old == nil || loss.New != nil || loss.Contested {
+			return nil
+		}
+		return []string{loss.Dir}
+	}
+	for _, losses := range rule.Connected(found.losses, removedFrom) {
+		if len(losses) > mostNames {
+			findings = append(findings, describeRemovals(in, losses))
+			continue
+		}
+		for _, loss := range losses {
+			findings = append(findings, describeLoss(in, loss))
+		}
 	}
 	for _, replacement := range found.replacements {
 		findings = append(findings, describeReplacement(replacement))
@@ -57,10 +70,10 @@ func describeLoss(in *rule.Run, loss *upgrade.Loss) finding.Finding {
 	if loss.New != nil && loss.New.RefName() != loss.Name {
 		result.Addresses = append(result.Addresses, loss.New.RefName())
 	}
-	result.Summary = finding.Textf("%s %s, so users who upgrade lose what it holds.", name, whatBecameOf(loss))
+	result.Summary = finding.Textf("%s %s, so users who upgrade lose its objects.", name, whatBecameOf(loss))
 	switch {
 	case loss.Moved != nil:
-		result.Summary = finding.Textf("The %s block from %s is removed, so users who skipped a release lose what it holds.", code("moved"), name)
+		result.Summary = finding.Textf("The %s block from %s is removed, so users who skipped a release lose its objects.", code("moved"), name)
 		result.Detail = finding.Textf("A state that still has the old address gets %s anew.", code(loss.Moves[0].To.String()))
 		result.Advice = finding.Textf("Keep the block, or %s and name the release that users must apply first.", majorRelease)
 	case len(loss.Moves) > 0:
@@ -79,6 +92,18 @@ func describeLoss(in *rule.Run, loss *upgrade.Loss) finding.Finding {
 		return result
 	}
 	result.Mend = func(f *finding.Finding) { mendLoss(in, loss, f) }
+	return result
+}
+
+// describeRemovals makes one finding of many blocks that are gone from a module.
+func describeRemovals(in *rule.Run, losses []*upgrade.Loss) finding.Finding {
+	result := describeLoss(in, losses[0])
+	for _, loss := range losses[1:] {
+		result.Addresses = append(result.Addresses, loss.Name)
+	}
+	result.Summary = finding.Textf("%s are removed, so users who upgrade lose their objects.", finding.Names(result.Addresses, mostNames))
+	result.Advice = finding.Textf("Add a %s block for each that lives on, and a %s block with %s for each that is to stay standing. Else %s.",
+		code("moved"), code("removed"), code("destroy = false"), majorRelease)
 	return result
 }
 
@@ -111,14 +136,61 @@ func whatBecameOf(loss *upgrade.Loss) finding.Text {
 	}
 }
 
-func mendLoss(in *rule.Run, loss *upgrade.Loss, f *finding.Finding) {
-	edits, err := in.Upgrade().Edits(loss)
-	if err == nil {
-		f.Fix, err = verify.Fix(in.Review, &verify.Proposal{Title: "Keep users' objects with moved blocks", Edits: edits, Expect: verify.Expect{
-			Run: in, AnyCaller: verify.AllCallers,
-			Holds: func(run *rule.Run, edited *source.Root) error { return run.Upgrade().Check(edited.Repo, loss) },
-		}})
+// mostSingleFixes is how many losses get a fix each. Each trial goes through the whole module, so more share one.
+const mostSingleFixes = 12
+
+type judged struct {
+	fix *finding.Fix
+	err error
+}
+
+type lossFixes map[*upgrade.Loss]judged
+
+func fixLosses(in *rule.Run) lossFixes {
+	verdicts, proposed := lossFixes{}, map[*upgrade.Loss]*finding.Fix{}
+	var fixable []*upgrade.Loss
+	for _, loss := range rule.Shared(in, harmsOf).losses {
+		if len(loss.Moves) == 0 {
+			continue
+		}
+		edits, err := in.Upgrade().Edits(loss)
+		if verdicts[loss] = (judged{err: err}); err == nil {
+			fixable, proposed[loss] = append(fixable, loss), &finding.Fix{Edits: edits}
+		}
 	}
+	atOnce := 1
+	if len(fixable) > mostSingleFixes {
+		atOnce = len(fixable)
+	}
+	for losses := range slices.Chunk(fixable, atOnce) {
+		var fixes []*finding.Fix
+		for _, loss := range losses {
+			fixes = append(fixes, proposed[loss])
+		}
+		var fix *finding.Fix
+		edits, err := edit.Merge(fixes...)
+		if err == nil {
+			fix, err = verify.Fix(in.Review, &verify.Proposal{Title: "Keep users' objects with moved blocks", Edits: edits, Expect: verify.Expect{
+				Run: in, AnyCaller: verify.AllCallers,
+				Holds: func(run *rule.Run, edited *source.Root) error {
+					if run != in {
+						return nil
+					}
+					return in.Upgrade().Check(edited.Repo, losses...)
+				},
+			}})
+		}
+		for _, loss := range losses {
+			verdicts[loss] = judged{fix, err}
+		}
+	}
+	return verdicts
+}
+
+func mendLoss(in *rule.Run, loss *upgrade.Loss, f *finding.Finding) {
+	verdict := rule.Shared(in, fixLosses)[loss]
+	err := verdict.err
+	f.Fix = verdict.fix
 	if errors.Is(err, upgrade.ErrUsersKeys) {
 		move := loss.Moves[0]
 		f.Advice = finding.Textf("Release this as a major version, and say in the upgrade guide that each user must write a %s block for each instance, such as from %s to %s.",

@@ -104,7 +104,7 @@ func TestSharedModuleIsReportedOnce(t *testing.T) {
 	var plans []*plan.Plan
 	for i := range 60 {
 		root := fmt.Sprintf("envs/%d", i)
-		maps.Copy(base, files(root+"/main.tf", `module "m" { source = "../../m" }`))
+		maps.Copy(base, files(root+"/main.tf", "module \"m\" {\n  source = \"../../m\"\n  old = 2\n}\n"))
 		plans = append(plans, &plan.Plan{Root: root})
 	}
 	head := maps.Clone(base)

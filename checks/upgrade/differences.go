@@ -27,10 +27,11 @@ type Difference struct {
 
 // likeness is how an old object compares with a new one.
 type likeness struct {
-	same, different int
-	// renamed is set when the two have different names in the cloud.
-	renamed bool
-	forcing []Difference
+	// same and different count the arguments that both set, and oneSided those that only one does.
+	same, different, oneSided int
+	// named is set when the two have the same name in the cloud, and renamed when a name or a place differs.
+	named, renamed bool
+	forcing        []Difference
 }
 
 func (u *user) compare(old, now *object) likeness {
@@ -59,9 +60,14 @@ func (u *user) compare(old, now *object) likeness {
 		switch verdict {
 		case source.Equal:
 			result.same++
+			result.named = result.named || slices.Contains(facts.Names, path) && len(after) > 0 && after[0].value.IsKnown()
 		case source.Different:
-			result.different++
-			result.renamed = result.renamed || len(before) > 0 && len(after) > 0 && provider.IsIdentity(now.kind(), path)
+			if len(before) == 0 || len(after) == 0 {
+				result.oneSided++
+			} else {
+				result.different++
+				result.renamed = result.renamed || provider.IsIdentity(now.kind(), path)
+			}
 			if replaces(facts, path, before, after) {
 				d := Difference{Path: path, Range: now.block.Syntax.DefRange(), Unsure: unsure}
 				if len(after) > 0 {

@@ -31,7 +31,7 @@ func (c *Comparison) Edits(loss *Loss) ([]finding.Edit, error) {
 	if slices.ContainsFunc(loss.fates, loss.isUnexplained) {
 		return nil, errSomeUsers
 	}
-	changes, err := refactor.Solve(refactor.Problem{States: c.states(c.head.Repo, loss), Base: c.base.Repo, Planned: func(string) bool { return false }})
+	changes, err := refactor.Solve(refactor.Problem{States: c.statesAround(loss), Base: c.base.Repo, Planned: func(string) bool { return false }})
 	if err != nil {
 		return nil, err
 	}
@@ -89,38 +89,72 @@ func namesFixedKeys(anybody *source.Root, at addrs.Path, from int, firstWillDo b
 	return true
 }
 
-// states says, for each user, that what is kept today stays so, and that the loss's objects reach their heirs. The loss may be nil.
-func (c *Comparison) states(repo *source.Repo, loss *Loss) []*refactor.State {
+// state says that the kept objects stay where they are, and that the lost ones reach their heirs.
+func state(root *source.Root, fates []*fate, declared []*object) *refactor.State {
+	state, wanted := &refactor.State{Root: root, Instances: pathsOf(declared)}, map[string]bool{}
+	for _, f := range fates {
+		want := f.at
+		if f.lost() {
+			want = f.heir.at
+		}
+		state.Objects, wanted[want.String()] = append(state.Objects, refactor.Object{State: f.old.at, Planned: f.at, Want: want}), true
+	}
+	state.Vacant = slices.DeleteFunc(pathsOf(declared), func(at addrs.Path) bool { return wanted[at.String()] })
+	return state
+}
+
+// savable returns, for each user, the lost objects that have an heir.
+func savable(losses ...*Loss) map[*user][]*fate {
+	byUser := map[*user][]*fate{}
+	for _, loss := range losses {
+		for _, f := range loss.fates {
+			if f.heir != nil {
+				byUser[f.user] = append(byUser[f.user], f)
+			}
+		}
+	}
+	return byUser
+}
+
+// statesAround returns only what lies in the blocks at either end of a loss, so that its cost is not that of the whole module.
+func (c *Comparison) statesAround(loss *Loss) []*refactor.State {
 	var states []*refactor.State
+	lost := savable(loss)
 	for _, u := range c.users() {
-		state, wanted := &refactor.State{Root: u.head, Instances: pathsOf(u.declared)}, map[string]bool{}
-		if repo != c.head.Repo {
-			state.Root = u.in(repo)
-		}
-		add := func(f *fate, want addrs.Path) {
-			state.Objects, wanted[want.String()] = append(state.Objects, refactor.Object{State: f.old.at, Planned: f.at, Want: want}), true
-		}
-		for _, f := range u.fates {
-			if !f.lost() && (loss == nil || loss.Moved == nil) {
-				add(f, f.at)
+		fates, seen := slices.Clip(lost[u]), map[string]bool{}
+		var declared []*object
+		for _, f := range lost[u] {
+			for _, end := range []addrs.Path{f.at, f.heir.at} {
+				if block := end[:min(len(end), f.missing+1)].Config(); !seen[block] {
+					seen[block], fates, declared = true, append(fates, u.keptIn[block]...), append(declared, u.declaredIn[block]...)
+				}
 			}
 		}
-		for i := 0; loss != nil && i < len(loss.fates); i++ {
-			if f := loss.fates[i]; f.user == u && f.heir != nil {
-				add(f, f.heir.at)
-			}
+		if len(fates) > 0 {
+			states = append(states, state(u.head, fates, declared))
 		}
-		state.Vacant = slices.DeleteFunc(pathsOf(u.declared), func(at addrs.Path) bool { return wanted[at.String()] })
-		states = append(states, state)
 	}
 	return states
 }
 
 // Check fails unless the moved blocks of an edited head are valid for every made-up user, leave the objects that are
-// kept today where they are, and save those of the loss, which may be nil.
-func (c *Comparison) Check(edited *source.Repo, loss *Loss) error {
-	for _, state := range c.states(edited, loss) {
-		if err := refactor.Check(state); err != nil {
+// kept today where they are, and save those of the losses.
+func (c *Comparison) Check(edited *source.Repo, losses ...*Loss) error {
+	// The user of a dropped block is at an older release, and so has a state of their own.
+	isOlder := func(loss *Loss) bool { return loss.Moved != nil }
+	lost := savable(slices.DeleteFunc(slices.Clone(losses), isOlder)...)
+	var states []*refactor.State
+	for _, u := range c.users() {
+		kept := slices.DeleteFunc(slices.Clone(u.fates), (*fate).lost)
+		states = append(states, state(u.in(edited), append(kept, lost[u]...), u.declared))
+	}
+	for _, loss := range losses {
+		if u := loss.fates[0].user; isOlder(loss) {
+			states = append(states, state(u.in(edited), loss.fates, u.declared))
+		}
+	}
+	for _, each := range states {
+		if err := refactor.Check(each); err != nil {
 			return err
 		}
 	}

@@ -58,10 +58,10 @@ func (l *leader) offer(index, points int) {
 func (u *user) score(f *fate, heir *object) (points int, possible bool) {
 	likeness, sameBlock := u.compare(f.old, heir), f.at.Config() == heir.at.Config()
 	if likeness.renamed || slices.ContainsFunc(likeness.forcing, func(d Difference) bool { return !d.Unsure }) ||
-		!sameBlock && likeness.different > likeness.same {
+		!sameBlock && !likeness.named && likeness.different+min(1, likeness.oneSided) > likeness.same {
 		return 0, false
 	}
-	points = 2 * (likeness.same - likeness.different)
+	points = 2*(likeness.same-likeness.different) - likeness.oneSided
 	for _, alike := range []bool{sameBlock, f.old.block.Name() == heir.block.Name(), sameKeys(f, heir), u.shareReader(f.old, heir)} {
 		if alike {
 			points++

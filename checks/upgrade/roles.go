@@ -57,7 +57,7 @@ func Guessed(repo *source.Repo) Roles {
 	}
 	return rolesOf(repo, func(dir string) bool {
 		calledByModule := slices.ContainsFunc(repo.Callers(dir), func(call *source.Block) bool { return isModule(call.Module.Dir) })
-		return isModule(dir) && (dir == "." || !calledByModule || StandsAlone(repo, dir))
+		return isModule(dir) && (dir == "." || !calledByModule || isOffered(repo, dir))
 	})
 }
 
@@ -77,7 +77,7 @@ func rolesOf(repo *source.Repo, listed func(dir string) bool) Roles {
 	// Registries publish what is in a module's modules folder along with it.
 	for _, dir := range repo.Dirs() {
 		owner, nested := above(dir, "modules")
-		if nested && roles[owner] == Published && !isExample(repo, dir) && !HasRootSigns(repo, dir) && (roles[dir] != Part || StandsAlone(repo, dir)) {
+		if nested && roles[owner] == Published && !isExample(repo, dir) && !HasRootSigns(repo, dir) && (roles[dir] != Part || isOffered(repo, dir)) {
 			publish(dir)
 		}
 	}
@@ -89,6 +89,11 @@ func rolesOf(repo *source.Repo, listed func(dir string) bool) Roles {
 		}
 	}
 	return roles
+}
+
+// isOffered reports whether a module that another one calls is also meant to be called by users.
+func isOffered(repo *source.Repo, dir string) bool {
+	return StandsAlone(repo, dir) || slices.ContainsFunc(repo.Callers(dir), func(call *source.Block) bool { return isExample(repo, call.Module.Dir) })
 }
 
 var exampleFolders = []string{"examples", "example", "tests", "test"}

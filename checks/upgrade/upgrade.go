@@ -44,6 +44,9 @@ type user struct {
 	base, head *source.Root
 	fates      []*fate
 	declared   []*object
+	// keptIn and declaredIn hold those in each block, and in each call that leads to it.
+	keptIn     map[string][]*fate
+	declaredIn map[string][]*object
 	// keeps are the blocks whose objects stay where they are, and creates those whose objects are all new.
 	keeps, creates map[string]bool
 }
@@ -98,7 +101,22 @@ func (c *Comparison) upgrade(given inputs) *user {
 	for _, o := range fresh {
 		u.creates[o.at.Config()] = !o.supposed && !filled[o.at.Config()]
 	}
+	u.index()
 	return u
+}
+
+func (u *user) index() {
+	u.keptIn, u.declaredIn = map[string][]*fate{}, map[string][]*object{}
+	for _, f := range u.fates {
+		for depth := 1; depth <= len(f.at) && !f.lost(); depth++ {
+			u.keptIn[f.at[:depth].Config()] = append(u.keptIn[f.at[:depth].Config()], f)
+		}
+	}
+	for _, o := range u.declared {
+		for depth := 1; depth <= len(o.at); depth++ {
+			u.declaredIn[o.at[:depth].Config()] = append(u.declaredIn[o.at[:depth].Config()], o)
+		}
+	}
 }
 
 // in opens the head, or an edited copy of it, with the user's inputs.

@@ -19,6 +19,7 @@ type inputs = map[string]cty.Value
 func makeUpUsers(base *source.Root) []inputs {
 	required, filled, switchedOn, everything, anybody := inputs{}, inputs{}, inputs{}, inputs{}, inputs{}
 	var variations []inputs
+	oddlyNamed := inputs{}
 	deciding := decidingVariables(base)
 	for _, variable := range base.Top.Module.Blocks("variable") {
 		name, kind, fallback := variable.Name(), typeOf(variable), source.Literal(variable.Argument("default"))
@@ -35,6 +36,10 @@ func makeUpUsers(base *source.Root) []inputs {
 		default:
 			everything[name] = choices[0]
 		}
+		// Keys that pass through lower or replace change only for some names.
+		if odd := sample(kind, "My."+name); deciding[name] && kind != cty.Bool && validate(base, variable, odd).RawEquals(cty.True) {
+			oddlyNamed[name] = odd
+		}
 		if deciding[name] && kind.IsPrimitiveType() {
 			for _, choice := range choices {
 				if usual, set := required[name]; !choice.RawEquals(fallback) && (!set || !choice.RawEquals(usual)) {
@@ -47,7 +52,8 @@ func makeUpUsers(base *source.Root) []inputs {
 	for _, variation := range variations[:min(len(variations), mostVariations)] {
 		users = append(users, joined(required, filled, variation))
 	}
-	users = append(users, joined(required, filled, switchedOn), joined(required, filled, everything), joined(required, filled, switchedOn, everything))
+	users = append(users, joined(required, filled, switchedOn), joined(required, filled, everything), joined(required, filled, switchedOn, everything),
+		joined(required, oddlyNamed))
 	return append(slices.CompactFunc(users, func(a, b inputs) bool { return maps.EqualFunc(a, b, cty.Value.RawEquals) }), anybody)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"steadyplan/checks/edit"
+	"steadyplan/checks/refactor"
 	"steadyplan/checks/source"
 	"steadyplan/checks/upgrade"
 )
@@ -41,15 +42,33 @@ func (j *judge) checkInterface(draft *edit.Draft) error {
 	return nil
 }
 
+func isForModule(e *Expect) bool { return e.Run != nil && e.Run.NoPlan }
+
+// checkKept judges, in a root's plan, moved blocks that were not made for it: what the plan keeps must stay where it is.
+func (t *trial) checkKept() error {
+	if !slices.ContainsFunc(t.expect.all, isForModule) {
+		return errNoUse
+	}
+	if _, err := refactor.Added(t.run.Head, t.edited); err != nil {
+		return err
+	}
+	state, err := t.expect.state(t.run, t.edited)
+	if err != nil {
+		return err
+	}
+	state.Objects = slices.DeleteFunc(state.Objects, func(o refactor.Object) bool { return o.Want == nil })
+	return refactor.Check(state)
+}
+
 // decideWithoutPlan tries the edits on a module's made-up users. Those of a plan's fix are judged by that plan.
 func (t *trial) decideWithoutPlan() error {
-	if !slices.ContainsFunc(t.expect.all, func(e *Expect) bool { return e.Run != nil && e.Run.NoPlan }) {
+	if !slices.ContainsFunc(t.expect.all, isForModule) {
 		return nil
 	}
 	if t.edited = t.run.Head.With(t.draft.Repo, source.Options{}); t.edited == nil {
 		return errPartly
 	}
-	if !slices.ContainsFunc(t.expect.all, func(e *Expect) bool { return e.Run == nil || !e.Run.NoPlan }) {
+	if !slices.ContainsFunc(t.expect.all, func(e *Expect) bool { return !isForModule(e) }) {
 		for _, name := range t.draft.Files() {
 			if err := checkInert(t.review.HeadRepo.Module(path.Dir(name)), t.draft.Repo.Module(path.Dir(name))); err != nil {
 				return err
@@ -60,7 +79,7 @@ func (t *trial) decideWithoutPlan() error {
 	if comparison == nil || !t.editsStatements() {
 		return nil
 	}
-	err := comparison.Check(t.draft.Repo, nil)
+	err := comparison.Check(t.draft.Repo)
 	for _, expect := range t.expect.all {
 		if err == nil && expect.Run == t.run && expect.Holds != nil {
 			err = expect.Holds(t.run, t.edited)
