@@ -88,10 +88,11 @@ func dataChanged(head, base *source.Repo, dir string) bool {
 
 // releasesOf goes by the findings before the config has had its say: to silence a rule mends no break.
 func releasesOf(review *rule.Review, request Request, modules []*checked) []ModuleSummary {
-	inFolder := map[string][]finding.Finding{}
+	inFolder, fixed := map[string][]finding.Finding{}, map[string]bool{}
 	for _, r := range modules {
 		for _, f := range r.Findings {
 			inFolder[path.Dir(f.File)] = append(inFolder[path.Dir(f.File)], f)
+			fixed[f.Subject] = fixed[f.Subject] || f.Fix != nil
 		}
 	}
 	var summaries []ModuleSummary
@@ -101,10 +102,13 @@ func releasesOf(review *rule.Review, request Request, modules []*checked) []Modu
 			findings = inFolder[r.Plan.Root]
 		}
 		r.guard("the review", func() {
-			summaries = append(summaries, r.release(findings))
+			summary := r.release(findings)
+			summary.Guide = inputs.UpgradeGuide(r.Run, fixed)
+			summaries = append(summaries, summary)
 			r.checkCompared()
 		})
 	}
+	leaveToOwners(modules)
 	if review.Roles != nil && slices.ContainsFunc(review.BaseRepo.Dirs(), func(dir string) bool { return review.HeadRepo.Module(dir) == nil }) {
 		for dir, role := range rolesIn(review.BaseRepo, request) {
 			if role == upgrade.Published && review.HeadRepo.Module(dir) == nil {
@@ -116,8 +120,23 @@ func releasesOf(review *rule.Review, request Request, modules []*checked) []Modu
 	return summaries
 }
 
+// leaveToOwners drops what a module's callers found in it, where its own review says the same.
+func leaveToOwners(modules []*checked) {
+	owners := map[string]*checked{}
+	for _, r := range modules {
+		for _, f := range r.Findings {
+			if f.Rule == inputs.BreakingUpgrade && strings.HasPrefix(f.Subject, r.Plan.Root+": ") {
+				owners[f.Subject] = r
+			}
+		}
+	}
+	for _, r := range modules {
+		r.Findings = slices.DeleteFunc(r.Findings, func(f finding.Finding) bool { return owners[f.Subject] != nil && owners[f.Subject] != r })
+	}
+}
+
 func (r *checked) release(findings []finding.Finding) ModuleSummary {
-	summary := ModuleSummary{Path: r.Plan.Root, Release: Patch, Guide: inputs.UpgradeGuide(r.Run)}
+	summary := ModuleSummary{Path: r.Plan.Root, Release: Patch}
 	broken, added := inputs.InterfaceChanges(r.Run)
 	if r.Base != nil && r.Base.Top.Module.Broken {
 		// No problem is made of it, or the change that mends the file could never pass.

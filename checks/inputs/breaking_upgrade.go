@@ -195,7 +195,7 @@ func mendLoss(in *rule.Run, loss *upgrade.Loss, f *finding.Finding) {
 		move := loss.Moves[0]
 		f.Advice = finding.Textf("Release this as a major version, and say in the upgrade guide that each user must write a %s block for each instance, such as from %s to %s.",
 			code("moved"), code(asUserWrites(move.From)), code(asUserWrites(move.To)))
-		rule.Shared(in, newGuide).add(loss)
+		rule.Shared(in, newGuide).add(f.Subject, loss)
 	}
 	if err != nil {
 		f.Withhold(err)

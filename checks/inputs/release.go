@@ -61,22 +61,30 @@ func newAttribute(old, now cty.Type) string {
 }
 
 // guide collects the moved blocks that a module's users must write themselves.
-type guide struct{ blocks []string }
+type guide struct{ entries []guideEntry }
+
+type guideEntry struct{ subject, block string }
 
 func newGuide(*rule.Run) *guide { return &guide{} }
 
-func (g *guide) add(loss *upgrade.Loss) {
+func (g *guide) add(subject string, loss *upgrade.Loss) {
 	const mostExamples = 2
 	for _, move := range loss.Moves[:min(len(loss.Moves), mostExamples)] {
-		g.blocks = append(g.blocks, "moved {\n  from = "+asUserWrites(move.From)+"\n  to   = "+asUserWrites(move.To)+"\n}\n")
+		g.entries = append(g.entries, guideEntry{subject, "moved {\n  from = " + asUserWrites(move.From) + "\n  to   = " + asUserWrites(move.To) + "\n}\n"})
 	}
 }
 
 func asUserWrites(at addrs.Path) string { return "module.NAME." + at.String() }
 
 // UpgradeGuide returns HCL for the upgrade guide of the module under review, or "". The findings must have been mended.
-func UpgradeGuide(in *rule.Run) string {
-	blocks := rule.Shared(in, newGuide).blocks
+// It leaves out the subjects that have a fix, which a module below this one may have found.
+func UpgradeGuide(in *rule.Run, fixed map[string]bool) string {
+	var blocks []string
+	for _, entry := range rule.Shared(in, newGuide).entries {
+		if !fixed[entry.subject] {
+			blocks = append(blocks, entry.block)
+		}
+	}
 	if len(blocks) == 0 {
 		return ""
 	}

@@ -10,6 +10,8 @@ type Landing struct {
 	At addrs.Path
 	// Forgotten is set when a removed block drops the object from the state, and does not destroy it.
 	Forgotten bool
+	// Blocked is set when a move was skipped because another object is at its target.
+	Blocked bool
 }
 
 // Landings runs a root's moved blocks, and the moves that Terraform implies, on a state that no plan shows.
@@ -39,7 +41,7 @@ func Landings(root *source.Root, state []addrs.Path) []Landing {
 				at = implied
 			}
 		}
-		landings[i].At = at
+		landings[i] = Landing{At: at, Blocked: len(moved.blocked) > 0}
 		for depth := 0; depth < len(at) && len(forgotten) > 0; depth++ {
 			landings[i].Forgotten = landings[i].Forgotten || forgotten[at[:depth+1].Config()]
 		}

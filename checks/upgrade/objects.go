@@ -77,7 +77,7 @@ func supposedInstances(scope *source.Scope, block *source.Block) []source.Instan
 	return []source.Instance{{Key: anyKey, Value: cty.DynamicVal}}
 }
 
-// fixedInstances returns the instances of a block that has either those or none, whatever its conditions come to.
+// fixedInstances returns the instances of a block that has no others, whatever its conditions come to.
 func fixedInstances(scope *source.Scope, block *source.Block) ([]source.Instance, bool) {
 	if instances, known := scope.Instances(block); known {
 		return instances, true
@@ -100,6 +100,11 @@ func branchesOf(module *source.Module, expr hclsyntax.Expression, seen map[strin
 		return branchesOf(module, expr.Expression, seen)
 	case *hclsyntax.ConditionalExpr:
 		return append(branchesOf(module, expr.TrueResult, seen), branchesOf(module, expr.FalseResult, seen)...)
+	case *hclsyntax.ForExpr:
+		// A filter takes keys away, and changes none.
+		unfiltered := *expr
+		unfiltered.CondExpr = nil
+		return []hclsyntax.Expression{&unfiltered}
 	case *hclsyntax.FunctionCallExpr:
 		if expr.Name == "toset" && len(expr.Args) == 1 {
 			return branchesOf(module, expr.Args[0], seen)

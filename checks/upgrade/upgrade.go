@@ -78,7 +78,8 @@ func (c *Comparison) upgrade(given inputs) *user {
 	var lost []*fate
 	for i, landing := range refactor.Landings(u.head, pathsOf(objects)) {
 		f := &fate{user: u, old: objects[i], at: landing.At, missing: missingStep(u.head, landing.At, objects[i].supposed)}
-		if landing.Forgotten || f.lost() && u.isTakenApart(f) {
+		// Two blocks whose conditions exclude each other may be merged, and then only supposed objects meet.
+		if landing.Forgotten || f.lost() && (u.isTakenApart(f) || landing.Blocked && f.old.supposed) {
 			continue
 		}
 		if u.fates = append(u.fates, f); f.lost() {
