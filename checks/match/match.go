@@ -3,6 +3,7 @@ package match
 import (
 	"slices"
 
+	"steadyplan/checks/graph"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
@@ -17,7 +18,7 @@ const maxAttempts = 5
 type matcher struct {
 	// recomputed holds the values of computed links, by their parents' old objects.
 	recomputed map[string]string
-	*graph
+	*instanceGraph
 	base  *source.Root
 	kinds map[string]*kind
 	// open are the new objects that have no verdict yet.
@@ -38,7 +39,7 @@ func Compute(p *plan.Plan, head, base *source.Root) *Result {
 
 func newMatcher(p *plan.Plan, head, base *source.Root) *matcher {
 	m := &matcher{
-		graph: &graph{plan: p, head: head}, base: base, steps: steps,
+		instanceGraph: &instanceGraph{plan: p, head: head, blocks: graph.New(p, head)}, base: base, steps: steps,
 		kinds: map[string]*kind{}, accounts: map[accountQuestion]bool{}, tokens: map[*node][]string{},
 	}
 	if mayHavePairs(p) {
@@ -124,10 +125,19 @@ func (m *matcher) settle(old, n *node) {
 // closeStaying leaves in place the objects that nothing showed to have moved.
 func (m *matcher) closeStaying() {
 	for _, n := range m.open {
-		if n.hasOld() && !n.waiting && (!n.Deletes() || m.compare(n, n).fits()) {
+		if n.hasOld() && !n.waiting && (!n.Deletes() || m.compare(n, n).fits() && (len(n.best) < 2 || !m.mayHaveAnyParent(n))) {
 			m.settle(n, n)
 		}
 	}
+}
+
+// mayHaveAnyParent reports whether it is not known which instance of a shifting block a replacement refers to.
+// Its old self then fits no better than others do, and to leave it in place would hand one parent's object to another.
+func (m *matcher) mayHaveAnyParent(n *node) bool {
+	return n.Deletes() && slices.ContainsFunc(m.linksOf(n), func(l link) bool {
+		return !l.exact && len(l.parents) > 1 && n.kind.forces(l.path) &&
+			slices.ContainsFunc(l.parents, func(p parent) bool { return p.movedFrom != nil && p.movedFrom != p.node })
+	})
 }
 
 // closeUnmatched calls those objects new that no old one fits.
@@ -158,6 +168,6 @@ func (m *matcher) result() *Result {
 	}
 	slices.SortFunc(pairs, func(a, b Pair) int { return a.Old.StateAddress().Compare(b.Old.StateAddress()) })
 	result := NewResult(pairs)
-	result.spared, result.graph, result.matcher = spared, m.graph, m
+	result.spared, result.instanceGraph, result.matcher = spared, m.instanceGraph, m
 	return result
 }
