@@ -152,7 +152,7 @@ func (m *exprBudget) copyOperands(expr hclsyntax.Expression) hclsyntax.Expressio
 	case *hclsyntax.ConditionalExpr:
 		e := *original
 		e.Condition, e.TrueResult, e.FalseResult = m.copy(e.Condition), m.copy(e.TrueResult), m.copy(e.FalseResult)
-		return &e
+		return conditional{&e, original}
 	case *hclsyntax.BinaryOpExpr:
 		e := *original
 		e.LHS, e.RHS = m.operand(e.LHS, e.Op), m.operand(e.RHS, e.Op)
