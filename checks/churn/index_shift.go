@@ -2,6 +2,7 @@ package churn
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -69,10 +70,16 @@ func newPositions(c *cause) finding.Text {
 	return finding.Sentences(text, finding.Textf("%s %s along.", finding.Names(along, shownPairs), finding.Plural(len(along), "shifts", "shift")))
 }
 
+// guid is a name that the cloud makes up, as for Azure's role assignments. The reader has never seen it.
+var guid = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+
 // plainName returns what a pair's object is called. What else identifies an object, such as a range or a URL, is not for a report.
 func plainName(pair match.Pair) string {
 	for _, path := range provider.For(pair.Old.Address.Type).Names {
 		old, next := pair.Old.Before.At(path), pair.New.After.At(path)
+		if guid.MatchString(old.Shown()) && next.IsUnknown() {
+			continue
+		}
 		if (strings.HasSuffix(path, "name") || strings.HasSuffix(path, "_id")) && !old.IsSensitive() && !next.IsSensitive() && old.Shown() != "" {
 			return old.Shown()
 		}
