@@ -44,6 +44,8 @@ type Expect struct {
 	// Recreate are the objects that the next plan must replace, and MayRecreate says which others it may.
 	Recreate    []*plan.Change
 	MayRecreate func(*rule.Run, *plan.Change) bool
+	// Follows are the objects that Terraform replaces by itself once those in Recreate are. A trigger may name either kind.
+	Follows []*plan.Change
 	// Predicted gives an object's value as the apply will see it. An argument that becomes unknown must come back the same.
 	Predicted func(*rule.Run, source.Object) cty.Value
 	// MayChange reports whether an attribute, and whatever is made from it, is meant to get another value.
@@ -57,20 +59,21 @@ func AllCallers(string) bool { return true }
 
 // expectation is what several proposals expect together.
 type expectation struct {
-	all                      []*Expect
-	addresses, follows       []func(*rule.Run, addrs.Path) addrs.Path
-	mayChange                []func(*source.Block, *hclsyntax.Attribute) bool
-	mayRecreate              []func(*rule.Run, *plan.Change) bool
-	predicted                func(*rule.Run, source.Object) cty.Value
-	readdressed              map[hcl.Range]bool
-	saves                    map[*plan.Change]*plan.Change
-	filled, forget, recreate map[*plan.Change]bool
+	all                                 []*Expect
+	addresses, follows                  []func(*rule.Run, addrs.Path) addrs.Path
+	mayChange                           []func(*source.Block, *hclsyntax.Attribute) bool
+	mayRecreate                         []func(*rule.Run, *plan.Change) bool
+	predicted                           func(*rule.Run, source.Object) cty.Value
+	readdressed                         map[hcl.Range]bool
+	saves                               map[*plan.Change]*plan.Change
+	filled, forget, recreate, following map[*plan.Change]bool
 }
 
 func combine(expects ...*Expect) *expectation {
 	e := &expectation{
 		all: expects, readdressed: map[hcl.Range]bool{}, saves: map[*plan.Change]*plan.Change{},
 		filled: map[*plan.Change]bool{}, forget: map[*plan.Change]bool{}, recreate: map[*plan.Change]bool{},
+		following: map[*plan.Change]bool{},
 	}
 	for _, each := range expects {
 		for _, block := range each.Readdressed {
@@ -81,6 +84,9 @@ func combine(expects ...*Expect) *expectation {
 		}
 		for _, change := range each.Recreate {
 			e.recreate[change] = true
+		}
+		for _, change := range each.Follows {
+			e.following[change] = true
 		}
 		maps.Copy(e.forget, each.Forget)
 		if each.Address != nil {

@@ -64,7 +64,7 @@ func (p *place) checkNewTrigger(target addrs.Step) error {
 		return nil
 	}
 	change, cause := p.run.ChangeAt(p.path), p.run.ChangeAt(append(slices.Clip(p.module.path), target))
-	if change == nil || cause == nil || !cause.Creates() || !cause.Deletes() {
+	if change == nil || cause == nil || !(cause.Creates() && cause.Deletes() || p.expect.recreate[cause] || p.expect.following[cause]) {
 		return nil
 	}
 	if change.Actions.NoOp() && !p.expect.allowsRecreation(p.run, change) {

@@ -101,12 +101,12 @@ func (v *verifier) undo(ctx context.Context, written *worktree.Written) error {
 	return nil
 }
 
-// unexpectedDeletes leaves out the grants that a fix replaces on purpose.
+// unexpectedDeletes leaves out the grants and children that a fix replaces on purpose.
 func (v *verifier) unexpectedDeletes(fresh *plan.Plan) int {
 	regranted := map[string]bool{}
 	for _, found := range v.chosen.fixed {
 		for _, address := range found.Addresses {
-			regranted[address] = regranted[address] || found.Rule == "grant-lost"
+			regranted[address] = regranted[address] || found.Rule == "grant-lost" || found.Rule == "child-lost"
 		}
 	}
 	count := 0

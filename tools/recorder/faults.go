@@ -88,8 +88,8 @@ func mostDeletes(c *testCase, spec *planSpec) (int, error) {
 		return 0, err
 	}
 	recorded, err := readChanges(data)
-	// The fix of a lost grant is to replace it.
-	return len(recorded.with("delete")) + spec.expected("grant-lost"), err
+	// The fix of a lost grant or child is to replace it.
+	return len(recorded.with("delete")) + spec.expected("grant-lost") + spec.expected("child-lost"), err
 }
 
 // leftoverFaults are the rules that offered a fix, and still report an error after it.
