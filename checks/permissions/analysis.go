@@ -10,21 +10,25 @@ import (
 	"steadyplan/checks/source"
 )
 
-// analysis is what the five rules know about one plan. All but the list of grants is worked out when first needed.
+// analysis is what the rules know about one plan. All but the list of grants is worked out when first needed.
 type analysis struct {
 	*rule.Run
 	grants []*grant
 	// unknownGrants look like grants, but are in no row.
 	unknownGrants []*plan.Change
 
-	graph       *graph.Graph
-	objectIndex *objectIndex
-	accessIndex *accessIndex
-	byAddress   func() map[string]*plan.Change
-	byBlock     func() map[*source.Block][]*plan.Change
-	losses      func() []loss
-	foreseen    func() *source.Root
-	removals    func() []removal
+	graph          *graph.Graph
+	objectIndex    *objectIndex
+	accessIndex    *accessIndex
+	byAddress      func() map[string]*plan.Change
+	byBlock        func() map[*source.Block][]*plan.Change
+	children       func() []*grant
+	dependants     func() *dependants
+	lost           func() []lostFinding
+	losses         func() []loss
+	foreseen       func() *source.Root
+	removals       func() []removal
+	replacedBlocks func() []graph.Node
 }
 
 func analyse(in *rule.Run) *analysis {
@@ -32,6 +36,8 @@ func analyse(in *rule.Run) *analysis {
 	a.objectIndex, a.accessIndex = &objectIndex{analysis: a}, &accessIndex{analysis: a}
 	a.byAddress, a.byBlock = sync.OnceValue(a.indexByAddress), sync.OnceValue(a.indexByBlock)
 	a.losses, a.removals = sync.OnceValue(a.findLosses), sync.OnceValue(a.findRemovals)
+	a.children, a.dependants, a.lost = sync.OnceValue(a.findChildren), sync.OnceValue(a.findDependants), sync.OnceValue(a.describeLosses)
+	a.replacedBlocks = sync.OnceValue(a.findReplacedBlocks)
 	a.foreseen = sync.OnceValue(func() *source.Root { return a.Head.With(a.HeadRepo, source.Options{Value: a.predict}).Traced() })
 
 	type kind struct {

@@ -2,6 +2,7 @@ package permissions
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -25,6 +26,13 @@ type fixer struct {
 	claimed map[string]string
 	// refusal is the judge's answer to the last edits that were tried for a repair.
 	refusal error
+	// mended holds the proposal for each lost object that has one, and stuck why one cannot be re-created at all.
+	mended map[*plan.Change]*proposal
+	stuck  map[*plan.Change]error
+	// needs holds the lost parents of each lost object.
+	needs map[*plan.Change][]*plan.Change
+	// unordered holds the lost objects that do not wait for a parent as the source stands, before any fix.
+	unordered map[*plan.Change]bool
 }
 
 // proposal is the fix of one finding, before it is laid out together with the others.
@@ -37,6 +45,8 @@ type proposal struct {
 	// trigger goes into the replace_triggered_by of block.
 	trigger string
 	block   *source.Block
+	// follows is set when there is nothing to edit, since the fix of a lost parent does it all.
+	follows bool
 	// present is set when the source has the fix already, though the plan does not.
 	present bool
 	// particular is set when the fix holds only for the uses of the module that have a plan here.
@@ -52,19 +62,54 @@ type lossGroup struct {
 	grant, object *source.Block
 }
 
-func (r lossGroup) title() string { return "Re-create the grant along with " + r.object.Name() }
+func (r lossGroup) noun() string { return r.first.grant.noun() }
 
-func (r lossGroup) isMendable() bool {
-	return r.grant != nil && r.object != nil && r.grant.Editable() &&
-		!slices.ContainsFunc(r.losses, func(l loss) bool { return l.doubtful || !l.successor.After.Attr("id").IsUnknown() })
+func (r lossGroup) title() string {
+	return "Re-create the " + r.noun() + " along with " + r.object.Name()
+}
+
+func (r lossGroup) isMendable() bool { return r.obstacle() == nil && r.grant.Editable() }
+
+// obstacle says why no edit can be tried, or is nil.
+func (r lossGroup) obstacle() error {
+	switch {
+	case r.first.doubtful:
+		return errors.New("the loss is not certain")
+	case r.grant == nil:
+		return fmt.Errorf("the text of the %s's module is not here", r.noun())
+	case r.object == nil:
+		return fmt.Errorf("the text of the module that holds %s is not here", r.first.successor.Address)
+	case !r.grant.Editable() && !r.grant.File.ReadOnly:
+		return fmt.Errorf("the %s is written in JSON, generated or overridden", r.noun())
+	case slices.ContainsFunc(r.losses, func(l loss) bool { return l.root == nil && !l.successor.After.Attr("id").IsUnknown() }):
+		return fmt.Errorf("the id of %s stays known during its replacement, so nothing can follow it", r.object.Name())
+	default:
+		return nil
+	}
+}
+
+func (m *fixer) group(losses []loss) lossGroup {
+	first := losses[0]
+	return lossGroup{losses, first, m.graph.Node(first.grant.Address).Block(), m.graph.Node(first.successor.Address).Block()}
 }
 
 func newFixer(a *analysis) *fixer {
 	losses := a.losses()
-	m := &fixer{analysis: a, causes: map[*plan.Change][]*plan.Change{}, shifting: map[graph.Node]bool{}, claimed: map[string]string{}}
+	m := &fixer{
+		analysis: a, causes: map[*plan.Change][]*plan.Change{}, shifting: map[graph.Node]bool{}, claimed: map[string]string{},
+		mended: map[*plan.Change]*proposal{}, stuck: map[*plan.Change]error{}, needs: map[*plan.Change][]*plan.Change{},
+		unordered: map[*plan.Change]bool{},
+	}
 	for _, l := range losses {
+		change := l.grant.Change
+		if l.successor != nil && !m.waitsFor(change, append(slices.Clip(l.needs), l.successor)) {
+			m.unordered[change] = true
+		}
 		if !l.doubtful {
-			m.causes[l.grant.Change] = append(m.causes[l.grant.Change], l.old)
+			m.causes[change], m.needs[change] = append(m.causes[change], l.old, l.cause().old), append(m.needs[change], l.needs...)
+			if l.direct != nil {
+				m.causes[change] = append(m.causes[change], l.direct.old)
+			}
 		}
 	}
 	for _, pair := range a.Matches.Pairs {
@@ -78,8 +123,14 @@ func newFixer(a *analysis) *fixer {
 // mend returns the findings of some groups of losses, with their advice and fixes.
 func (m *fixer) mend(findings []finding.Finding, groups [][]loss) []finding.Finding {
 	findings = slices.Clone(findings)
+	order, depths := make([]int, len(groups)), make([]int, len(groups))
 	for i, group := range groups {
-		m.advise(&findings[i], group)
+		order[i], depths[i] = i, len(m.parentsOf(group[:1]))
+	}
+	// A fix builds on those of the lost parents, and a parent has fewer of these than its child.
+	slices.SortStableFunc(order, func(i, j int) int { return depths[i] - depths[j] })
+	for _, i := range order {
+		m.advise(&findings[i], groups[i])
 	}
 	m.finish()
 	return findings
@@ -87,54 +138,117 @@ func (m *fixer) mend(findings []finding.Finding, groups [][]loss) []finding.Find
 
 // advise says what to do about some losses. Their fix, if there is one, is set by finish.
 func (m *fixer) advise(f *finding.Finding, losses []loss) {
-	first := losses[0]
-	grant, object := m.graph.Node(first.grant.Address), m.graph.Node(first.successor.Address)
-	r := lossGroup{losses: losses, first: first, grant: grant.Block(), object: object.Block()}
-	inline := first.grant.row.Inline != ""
-	unreplaceable := verify.Replace(m.Run, first.grant.Change)
-	circular, _ := m.graph.DependsOn(object, grant)
-	switch {
-	case f.SavedBy != nil:
-		f.Advice = finding.Textf("Keep the object with a %s block, and its grants stay too.", finding.Code("moved"))
+	if m.adviseAgainst(f, losses) {
 		return
-	case !inline && errors.Is(unreplaceable, verify.ErrProtected):
-		f.Advice = finding.Textf("The grant has %s, so apply again straight afterwards.", finding.Code("prevent_destroy"))
-		return
-	case !inline && unreplaceable != nil:
-		f.Advice = finding.Textf("Apply again straight afterwards. Do not replace the grant: under %s its delete would run last.",
-			finding.Code("create_before_destroy"))
-		return
-	case slices.ContainsFunc(losses, isVital):
-		f.Advice = finding.Textf("Apply again straight afterwards. Do not replace the grant: its delete could lock the apply itself out.")
-		return
-	case circular:
-		f.Advice = finding.Textf("The object waits for the grant, so the grant cannot follow it. Apply again straight afterwards.")
-		return
-	case m.shifting[grant] || m.shifting[object]:
+	}
+	r := m.group(losses)
+	if m.shifting[m.graph.Node(r.first.grant.Address)] || m.shifting[m.graph.Node(r.first.successor.Address)] {
 		m.adviseAfterShift(f, r)
 		return
 	}
-	m.refusal = nil
-	if p := m.propose(r); p != nil {
-		if f.Advice, f.Stale = p.advice, p.present; p.present {
-			f.Advice = finding.Textf("The source already re-creates the grant, but the plan does not. Plan again.")
-			return
-		}
-		p.finding, p.lossGroup, m.proposals = f, r, append(m.proposals, p)
-		m.graph.Assume(grant, object)
-		return
+	p, err := m.proposeAfterParents(r)
+	switch {
+	case err != nil:
+		m.adviseByHand(f, r)
+		f.Withhold(err)
+	case p.present:
+		f.Stale, f.Advice = true, finding.Textf("The source already re-creates the %s, but the plan does not. Plan again.", r.noun())
+	default:
+		f.Advice, p.finding, m.proposals = p.advice, f, append(m.proposals, p)
+		m.graph.Assume(m.graph.Node(p.first.grant.Address), m.graph.Node(p.first.successor.Address))
 	}
-	if m.adviseByHand(f, r); m.refusal != nil {
-		f.Withhold(m.refusal)
+	for _, l := range losses {
+		if p != nil {
+			m.mended[l.grant.Change] = p
+		}
 	}
 }
 
+// adviseAgainst gives the advice where the grant or child must not be replaced, by an edit or by a flag.
+func (m *fixer) adviseAgainst(f *finding.Finding, losses []loss) bool {
+	first := losses[0]
+	noun := first.grant.noun()
+	switch {
+	case f.SavedBy != nil:
+		f.Advice = finding.Textf("Keep the object with a %s block, and its %s stay too.", finding.Code("moved"),
+			map[string]string{"grant": "grants", "child": "children"}[noun])
+		return true
+	case first.switchedOff:
+		f.Advice = finding.Textf("Give the grant to the identity that takes over, or keep %s among the identity's types.", finding.Code(first.objectRef.While[1]))
+		f.Withhold(errors.New("only you know which identity is to have this access"))
+		return true
+	case first.why == blocksDelete:
+		f.Advice = finding.Textf("Keep the parent, or re-create what is in it as well, with %s on the parent's id.", finding.Code("replace_triggered_by"))
+		f.Withhold(errors.New("it would delete what the refusal now keeps"))
+		return true
+	}
+	var err error
+	if first.grant.row.Inline == "" {
+		err = verify.Replace(m.Run, first.grant.Change)
+	}
+	circular, _ := m.graph.DependsOn(m.graph.Node(first.successor.Address), m.graph.Node(first.grant.Address))
+	switch {
+	case errors.Is(err, verify.ErrProtected):
+		f.Advice = finding.Textf("The %s has %s, so apply again straight afterwards.", noun, finding.Code("prevent_destroy"))
+	case err != nil:
+		f.Advice = finding.Textf("Apply again straight afterwards. Do not replace the %s: under %s its delete would run last.",
+			noun, finding.Code("create_before_destroy"))
+	case slices.ContainsFunc(losses, isVital):
+		err = errors.New("the grant's delete could lock the apply itself out")
+		f.Advice = finding.Textf("Apply again straight afterwards. Do not replace the grant: its delete could lock the apply itself out.")
+	case circular:
+		err = fmt.Errorf("the object waits for the %s", noun)
+		f.Advice = finding.Textf("The object waits for the %s, so the %s cannot follow it. Apply again straight afterwards.", noun, noun)
+	default:
+		if err = m.harmIn(losses); err == nil {
+			return false
+		}
+		f.Advice = finding.Textf("Apply again straight afterwards.")
+		f.Withhold(err)
+	}
+	f.Withheld = err.Error()
+	for _, l := range losses {
+		m.stuck[l.grant.Change] = err
+	}
+	return true
+}
+
 func (m *fixer) propose(r lossGroup) *proposal {
-	if !r.isMendable() {
+	if m.refusal = r.obstacle(); m.refusal != nil {
 		return nil
 	}
-	if r.first.grant.row.Inline != "" {
+	if p := m.proposeEdit(r); p != nil {
+		p.lossGroup = r
+		return p
+	}
+	switch {
+	case r.grant.File.ReadOnly:
+		m.refusal = fmt.Errorf("the %s is in a downloaded module, and no edit of the call was found that re-creates only what is lost", r.noun())
+	case m.refusal != nil:
+	case r.first.grant.row.Inline != "":
+		m.refusal = errors.New("no statement of the policy can be given the principal's unique id")
+	case r.grant.Module == r.object.Module && !m.Plan.AtLeast(1, 2):
+		m.refusal = errors.New("replace_triggered_by needs Terraform 1.2")
+	default:
+		m.refusal = fmt.Errorf("no trigger can name just the right instance of %s, and no argument of the %s can take its id", r.object.Name(), r.noun())
+	}
+	return nil
+}
+
+func (m *fixer) proposeEdit(r lossGroup) *proposal {
+	// This plan knows the id of a lost parent, so only a trigger on it can be judged.
+	replaced := r.first.root == nil
+	switch {
+	case r.first.grant.row.Inline != "" && !r.grant.Editable():
+		return nil
+	case r.first.grant.row.Inline != "":
 		return m.nameInSid(r)
+	case r.object.File.ReadOnly && replaced:
+		return m.throughOutputs(r)
+	case r.grant.File.ReadOnly && replaced:
+		return m.carry(r, false)
+	case r.grant.File.ReadOnly:
+		return nil
 	}
 	reference, lasting := m.reference(r)
 	if !m.Plan.AtLeast(1, 2) {
@@ -145,13 +259,18 @@ func (m *fixer) propose(r lossGroup) *proposal {
 	}
 	// A trigger that holds for this one use reads better than a map of names, but a changed reference holds for all.
 	byTrigger := reference != "" && m.isOnlyUse(r)
-	if p := m.carry(r, !byTrigger); p != nil {
-		return p
+	if replaced {
+		if p := m.carry(r, !byTrigger); p != nil {
+			return p
+		}
 	}
 	if byTrigger {
 		p := trigger(r, reference+".id")
 		p.particular = true
 		return p
+	}
+	if !replaced {
+		return nil
 	}
 	return m.throughForceNewArgument(r)
 }
@@ -170,20 +289,20 @@ func (m *fixer) adviseByHand(f *finding.Finding, r lossGroup) {
 			finding.Code("unique_id"), finding.Code("Sid"))
 		return
 	}
-	if waits, sure := m.graph.DependsOn(m.graph.Node(r.first.grant.Address), m.graph.Node(r.first.successor.Address)); sure && !waits {
-		f.Advice = finding.Textf("Make the grant refer to the object's %s, or apply again straight afterwards.", finding.Code("id"))
+	// A flag orders nothing, so each of these must wait for its own parent already.
+	parents := m.parentsOf(r.losses)
+	if m.unordered[r.first.grant.Change] || slices.ContainsFunc(parents, func(parent *plan.Change) bool { return m.unordered[parent] }) {
+		f.Advice = finding.Textf("Make the %s refer to the object's %s, or apply again straight afterwards.", r.noun(), finding.Code("id"))
 		return
 	}
-	for _, address := range distinct(r.losses, func(l loss) string { return l.grant.Address.String() }) {
+	for _, address := range addressesOf(append(sidesOf(r.losses).grants, parents...)...) {
 		f.Flags = append(f.Flags, replaceFlag(address))
 	}
-	f.Advice = finding.Textf("Re-create the grant in the same apply: plan with its %s flag.", finding.Code("-replace"))
-	if m.Head != nil && (r.grant == nil || r.grant.File.ReadOnly) {
-		f.Advice = finding.Sentences(finding.Textf("The grant is in a module that this repository cannot edit."), f.Advice)
-	}
+	f.Advice = finding.Textf("Re-create the %s in the same apply: give %s to %s, since the apply of a saved plan ignores it.",
+		r.noun(), finding.Code("-replace"), finding.Code("terraform plan"))
 	if m.Head != nil && r.grant == nil {
-		f.Advice = finding.Sentences(f.Advice, finding.Textf("That module's text is not here: if the grant has %s, apply twice instead.",
-			finding.Code("create_before_destroy")))
+		f.Advice = finding.Sentences(f.Advice, finding.Textf("If the %s has %s, apply twice instead.",
+			r.noun(), finding.Code("create_before_destroy")))
 	}
 }
 

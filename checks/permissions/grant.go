@@ -92,6 +92,9 @@ func (g *grant) overruled(attribute string) bool {
 
 // contents are the attributes that say who gets what.
 func (g *grant) contents() []string {
+	if g.isChild() {
+		return slices.DeleteFunc(g.After.Names(), func(name string) bool { return provider.IsCosmetic(name) || name == "tags_all" })
+	}
 	if whole := cmp.Or(g.row.Each, g.row.Document); whole != "" {
 		return []string{whole}
 	}
@@ -137,7 +140,7 @@ func listedEntries(row *provider.Grant, read reader) []entry {
 		roles = append(roles, read.terms(path)...)
 	}
 	// No role is an entry of its own only where the type has such entries; elsewhere it is an empty list.
-	if len(roles) == 0 && (row.Owns == provider.Additive || row.Each != "") {
+	if len(roles) == 0 && (row.Owns == provider.Additive || row.Each != "" || len(row.Role) == 0) {
 		roles = []term{{}}
 	}
 	condition := read.one(row.Condition...).key()

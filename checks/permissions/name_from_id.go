@@ -21,7 +21,7 @@ import (
 func (m *fixer) carry(r lossGroup, throughModules bool) *proposal {
 	objectRef, address := r.first.objectRef, r.first.grant.Address
 	argument := argumentAt(r.grant, objectRef.From)
-	if argument == nil || len(objectRef.NamesFromID) == 0 || m.Head.Block(address).Ignores(attributesIn(objectRef.From)[0]) {
+	if argument == nil || len(r.first.namesFromID()) == 0 || m.Head.Block(address).Ignores(attributesIn(objectRef.From)[0]) {
 		return nil
 	}
 	if m.isCarried(r, argument) {
@@ -29,8 +29,8 @@ func (m *fixer) carry(r lossGroup, throughModules bool) *proposal {
 	}
 	p := &proposal{
 		title: r.title(),
-		advice: finding.Textf("Take the grant's %s from the %s of %s, which is unknown during a replacement.",
-			finding.Code(argument.Name), finding.Code("id"), finding.Code(r.object.Name())),
+		advice: finding.Textf("Take the %s's %s from the %s of %s, which is unknown during a replacement.",
+			r.noun(), finding.Code(argument.Name), finding.Code("id"), finding.Code(r.object.Name())),
 	}
 	for _, edits := range m.swaps(r, argument) {
 		if m.works(r, edits) {
@@ -41,7 +41,7 @@ func (m *fixer) carry(r lossGroup, throughModules bool) *proposal {
 	if !throughModules {
 		return nil
 	}
-	for _, nameFromID := range objectRef.NamesFromID {
+	for _, nameFromID := range r.first.namesFromID() {
 		for _, inPath := range []bool{false, true} {
 			passThroughModules := m.passThroughModules(r, argument, nameFromID, inPath)
 			if passThroughModules == nil {
@@ -75,7 +75,7 @@ func (m *fixer) swaps(r lossGroup, argument *hclsyntax.Attribute) [][]finding.Ed
 		if block.Module.Dir != r.object.Module.Dir {
 			continue
 		}
-		for _, nameFromID := range r.first.objectRef.NamesFromID {
+		for _, nameFromID := range r.first.namesFromID() {
 			for _, swap := range swapsToID(block.File, definition, nameFromID) {
 				// In a called module, other callers may put things without an id behind anything but the resource itself.
 				if block.Module != m.Head.Top.Module && !strings.HasPrefix(block.File.Text(swap.within), r.object.Name()) {

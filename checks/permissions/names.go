@@ -125,6 +125,9 @@ func parseAzureID(text string) ref {
 		return r
 	}
 	r.add("parent", parent)
+	if steps := strings.Split(parent, "/"); len(steps) > 2 && steps[1] == "subscriptions" {
+		r.add("subscription", steps[2])
+	}
 	if _, rest, inGroup := strings.Cut(parent, "/resourcegroups/"); inGroup {
 		group, _, _ := strings.Cut(rest, "/")
 		r.add("resource_group_name", group)

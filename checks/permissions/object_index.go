@@ -11,6 +11,8 @@ import (
 // objectIndex finds the objects that a grant names among those that the plan deletes, creates or keeps.
 type objectIndex struct {
 	*analysis
+	// gone holds what is lost although the plan keeps it, with the deletion that starts the chain. It counts as replaced.
+	gone    map[*plan.Change]*deletion
 	byType  map[string][]*plan.Change
 	indexes map[*provider.ObjectRef]*population
 }
@@ -33,6 +35,28 @@ type deletion struct {
 	doubtful bool
 	// entries are those of the grant that it touches.
 	entries []entry
+	// root is set when the plan keeps the object, but it is lost through another deletion.
+	root *deletion
+	// switchedOff is set when the object stays, and an update ends its being a principal.
+	switchedOff bool
+}
+
+// cause returns the deletion that the plan shows.
+func (u deletion) cause() deletion {
+	if u.root != nil {
+		return *u.root
+	}
+	return u
+}
+
+// switchesOff reports whether an update takes away what makes the object a principal.
+func switchesOff(objectRef *provider.ObjectRef, change *plan.Change) bool {
+	path, word := objectRef.While[0], objectRef.While[1]
+	if path == "" || !change.Actions.Update() {
+		return false
+	}
+	was, is := reader(change.Before.Attr).one(path), reader(change.After.Attr).one(path)
+	return strings.Contains(was.text, word) && !is.unknown && !strings.Contains(is.text, word) && !strings.Contains(is.text, plan.DigestPrefix)
 }
 
 // population returns nil when the plan deletes no object of the tie's types.
@@ -54,7 +78,10 @@ func (l *objectIndex) population(objectRef *provider.ObjectRef) *population {
 			changes = append(changes, ofType...)
 		}
 	}
-	if l.indexes[objectRef] = nil; !slices.ContainsFunc(changes, (*plan.Change).Deletes) {
+	ends := func(change *plan.Change) bool {
+		return change.Deletes() || l.gone[change] != nil || switchesOff(objectRef, change)
+	}
+	if l.indexes[objectRef] = nil; !slices.ContainsFunc(changes, ends) {
 		return nil
 	}
 	p := &population{deleted: map[string][]object{}, created: map[string][]object{}, kept: map[string][]object{}}
@@ -64,12 +91,15 @@ func (l *objectIndex) population(objectRef *provider.ObjectRef) *population {
 		}
 	}
 	for _, change := range changes {
-		if change.Deletes() {
+		if ends(change) {
 			add(p.deleted, change, change.Before)
 		}
-		if change.Creates() {
+		switch {
+		case change.Creates():
 			add(p.created, change, change.After)
-		} else if !change.Deletes() {
+		case l.gone[change] != nil:
+			add(p.created, change, change.Before)
+		case !ends(change):
 			add(p.kept, change, change.Before)
 		}
 	}
@@ -92,6 +122,11 @@ func (l *objectIndex) objectRef(objectRef *provider.ObjectRef, change *plan.Chan
 		}
 		if place.text != "" {
 			r.add(pair[1], placeName(objectRef, pair[1], place.text))
+		}
+	}
+	if objectRef.Under != "" {
+		if place := read.one(objectRef.Under); place.text != "" {
+			r.add(objectRef.Under, placeName(objectRef, objectRef.Under, place.text))
 		}
 	}
 	if objectRef.Spelling == provider.GooglePath {
@@ -129,6 +164,15 @@ func named(objectRef *provider.ObjectRef, s *state, t term) (ref, bool) {
 		return ref{}, false
 	}
 	r := parseName(objectRef.Spelling, text)
+	if holder, name := cutLast(text, "/"); objectRef.Under != "" {
+		r = ref{name, []place{{objectRef.Under, holder}}}
+	}
+	if s.grant.isChild() && objectRef.Spelling == provider.AzureID {
+		// Only its own id says which subscription a child's parent is in.
+		if subscription, known := parseName(provider.AzureID, s.read.one("id").text).place("subscription"); known {
+			r.add("subscription", subscription)
+		}
+	}
 	for _, pair := range objectRef.Within {
 		if place := s.read.one(pair[0]); place.text != "" {
 			r.add(pair[1], placeName(objectRef, pair[1], place.text))
@@ -147,9 +191,11 @@ func (l *objectIndex) deletions(g *grant) []deletion {
 		}
 		s := g.before()
 		if !objectRef.Principal {
-			if u, ok := l.fate(g, i, s.read.one(objectRef.From)); ok {
-				u.entries = s.entries
-				found = append(found, u)
+			for _, name := range namesIn(objectRef, s.read.one(objectRef.From)) {
+				if u, ok := l.fate(g, i, name); ok {
+					u.entries = s.entries
+					found = append(found, u)
+				}
 			}
 			continue
 		}
@@ -164,6 +210,21 @@ func (l *objectIndex) deletions(g *grant) []deletion {
 		}
 	}
 	return found
+}
+
+// namesIn returns the term itself or, for a nested id, the id of each thing that it lies in.
+func namesIn(objectRef *provider.ObjectRef, t term) []term {
+	if !objectRef.Nested {
+		return []term{t}
+	}
+	var names []term
+	steps := strings.Split(t.text, "/")
+	// Such an id starts with a slash, and goes on in pairs of a kind and a name.
+	for end := len(steps) - 2; end > 1 && steps[0] == "" && len(steps)%2 == 1; end -= 2 {
+		t.text = strings.Join(steps[:end], "/")
+		names = append(names, t)
+	}
+	return names
 }
 
 // fate tells what becomes of the object that a term names through the grant's tie at an index.
@@ -195,6 +256,9 @@ func (l *objectIndex) fate(g *grant, index int, t term) (deletion, bool) {
 		return deletion{}, false
 	}
 	u := deletion{objectRef: objectRef, old: deleted[0].Change}
+	if u.switchedOff = switchesOff(objectRef, u.old); !u.switchedOff {
+		u.root = l.gone[u.old]
+	}
 	_, located := wanted.place("account")
 	if competitors := fitting(p.kept); len(competitors) > 0 || !located && l.apart(g, u.old) {
 		waits, _ := l.graph.DependsOn(l.graph.Node(g.Address), l.graph.Node(u.old.Address))
@@ -202,6 +266,9 @@ func (l *objectIndex) fate(g *grant, index int, t term) (deletion, bool) {
 			return deletion{}, false
 		}
 		u.doubtful = true
+	}
+	if u.switchedOff {
+		return u, true
 	}
 	for _, o := range fitting(p.created) {
 		// Without its id, only its type says what kind of Azure resource a new one is.

@@ -35,6 +35,22 @@ func (a *analysis) predict(object source.Object) cty.Value {
 	})
 }
 
+// predictIdentities is predict, with a text of its own for each identity that will be new. An edit may use one only
+// in a way that leaves the argument's value as it was.
+func (a *analysis) predictIdentities(object source.Object) cty.Value {
+	value, marks := a.predict(object).Unmark()
+	if object.Change == nil || !object.Change.Creates() || !value.IsKnown() || value.IsNull() || !value.Type().IsObjectType() {
+		return value.WithMarks(marks)
+	}
+	fields := value.AsValueMap()
+	for _, name := range identities {
+		if field, has := fields[name]; has && !field.IsMarked() && !field.IsKnown() {
+			fields[name] = cty.StringVal(object.Address.String() + "." + name)
+		}
+	}
+	return cty.ObjectVal(fields).WithMarks(marks)
+}
+
 // prior returns the change whose old object had the name that this one's new object has, or nil.
 func (a *analysis) prior(change *plan.Change) *plan.Change {
 	old := a.Matches.MovedFrom(change)

@@ -22,7 +22,9 @@ func (m *fixer) expect(lossGroups ...lossGroup) verify.Expect {
 	expect := verify.Expect{
 		Run: m.Run, AnyCaller: verify.AllCallers,
 		MayRecreate: func(run *rule.Run, change *plan.Change) bool { return rule.Shared(run, surelyLost)[change] },
-		Predicted:   func(run *rule.Run, object source.Object) cty.Value { return rule.Shared(run, analyse).predict(object) },
+		Predicted: func(run *rule.Run, object source.Object) cty.Value {
+			return rule.Shared(run, analyse).predictIdentities(object)
+		},
 	}
 	for _, r := range lossGroups {
 		for _, l := range r.losses {
@@ -66,9 +68,16 @@ func (a *analysis) blockAround(name string, offset int) *source.Block {
 }
 
 // finish sets the findings' fixes. Proposals that edit one block become one fix, so that the block is laid out once.
+// So do those of a lost parent and of what lies in it.
 func (m *fixer) finish() {
 	groups := rule.Connected(m.proposals, func(p *proposal) []*source.Block {
 		blocks := []*source.Block{p.block}
+		for _, parent := range m.parentsOf(p.losses) {
+			blocks = append(blocks, p.grant, m.mended[parent].grant)
+		}
+		if p.first.takesOthersAlong() {
+			blocks = append(blocks, p.grant)
+		}
 		for _, e := range p.edits {
 			blocks = append(blocks, m.blockAround(e.File, e.Start))
 		}
@@ -96,8 +105,13 @@ func (m *fixer) join(proposals []*proposal) *verify.Proposal {
 	joined := &verify.Proposal{Title: proposals[0].title, Expect: m.expect()}
 	var rewritten []hcl.Range
 	for _, p := range proposals {
-		joined.Edits, joined.Recreate = append(joined.Edits, p.edits...), append(joined.Recreate, m.expect(p.lossGroup).Recreate...)
-		if p.title != joined.Title {
+		joined.Edits = append(joined.Edits, p.edits...)
+		if p.follows {
+			joined.Follows = append(joined.Follows, m.expect(p.lossGroup).Recreate...)
+		} else {
+			joined.Recreate = append(joined.Recreate, m.expect(p.lossGroup).Recreate...)
+		}
+		if p.title != proposals[0].title {
 			joined.Title = "Re-create the grants in the same apply"
 		}
 		if p.particular {
@@ -106,6 +120,9 @@ func (m *fixer) join(proposals []*proposal) *verify.Proposal {
 		if !p.rewritten.Empty() {
 			rewritten = append(rewritten, p.rewritten)
 		}
+	}
+	if joined.Title != proposals[0].title && slices.ContainsFunc(proposals, func(p *proposal) bool { return p.first.grant.isChild() }) {
+		joined.Title = "Re-create what is lost in the same apply"
 	}
 	if rewritten != nil {
 		joined.MayChange = func(block *source.Block, attribute *hclsyntax.Attribute) bool {

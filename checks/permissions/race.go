@@ -2,7 +2,9 @@ package permissions
 
 import (
 	"slices"
+	"strconv"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/graph"
 	"steadyplan/checks/plan"
@@ -82,18 +84,38 @@ func (a *analysis) races() []finding.Finding {
 }
 
 func (a *analysis) explainCreateFirst(f *finding.Finding, in incident) {
-	address, setting := in.removers[0].Address, finding.Code("create_before_destroy")
+	setting := finding.Code("create_before_destroy")
 	f.Detail = finding.Textf("%s is replaced by the same grant under %s: it is written again, and then the delete removes it.",
 		subject(in.removers), setting)
 	f.Advice = finding.Textf("Take %s off the grant and off what depends on it, or keep the grant from being replaced.", setting)
-	if in.removals[0].by.Reason != "replace_because_cannot_update" {
-		return
+	a.blameDependsOn(f, in.removers[0])
+}
+
+// blameDependsOn names the repository's depends_on that replaces a grant, by deferring a data source that it reads.
+func (a *analysis) blameDependsOn(f *finding.Finding, change *plan.Change) bool {
+	if a.Head == nil || change.Reason != "replace_because_cannot_update" {
+		return false
 	}
-	for scope := a.Head.Scope(address.Module); scope != nil && scope.Call != nil; scope = scope.Parent {
-		if waiting := scope.Call.Arguments["depends_on"]; waiting != nil && !scope.Call.File.ReadOnly {
-			f.Causes = append(f.Causes, rule.At(waiting.SrcRange))
-			f.Advice = finding.Textf("The %s of %s holds back its data sources, which makes the grant unknown. Pass a value instead.",
-				finding.Code("depends_on"), finding.Code("module."+scope.Call.Name()))
+	for _, path := range change.ReplacePaths {
+		if !change.After.At(path).HasUnknown() {
+			return false
 		}
 	}
+	for _, path := range change.ReplacePaths {
+		for _, read := range a.Matches.Sources(change, path) {
+			if !read.Address.Data || read.Reason == "read_because_config_unknown" {
+				continue
+			}
+			for _, block := range slices.Backward(a.Head.Blocks(addrs.PathOf(read.Address))) {
+				if waiting := block.Arguments["depends_on"]; waiting != nil && !block.File.ReadOnly {
+					at := rule.At(waiting.SrcRange)
+					f.Causes = append(f.Causes, at)
+					f.Advice = finding.Textf("The %s of %s, at %s, holds back %s, which makes the grant unknown. Pass a value instead.",
+						finding.Code("depends_on"), finding.Code(block.RefName()), finding.Code(at.File+":"+strconv.Itoa(at.Line)), finding.Code(read.Address.String()))
+					return true
+				}
+			}
+		}
+	}
+	return false
 }

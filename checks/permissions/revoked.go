@@ -28,7 +28,7 @@ func (a *analysis) orphans() []finding.Finding {
 			continue
 		}
 		for _, u := range a.objectIndex.deletions(g) {
-			if u.successor == nil && !u.doubtful && u.objectRef.Fate == provider.GrantLost {
+			if u.successor == nil && !u.switchedOff && !u.doubtful && u.objectRef.Fate == provider.GrantLost {
 				losses = append(losses, loss{deletion: u, grant: g})
 			}
 		}

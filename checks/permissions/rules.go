@@ -2,6 +2,7 @@
 //
 // Every grant is read, by its row in the provider package, into entries: who has which role on what. The rules compare
 // entries by value, and turn to the source only to tell what an unknown value will be, what waits for what, and how to mend.
+// A child, which goes with its parent as a grant goes with its target, is read as a grant with no entries.
 //
 // It is part of the steadyplan program and is no public API.
 package permissions
@@ -14,6 +15,7 @@ import (
 // Rules are the group's rules.
 var Rules = []*rule.Rule{
 	{ID: "grant-lost", Severity: finding.Error, Run: analysed((*analysis).lostGrants)},
+	{ID: "child-lost", Severity: finding.Error, Run: analysed((*analysis).lostChildren)},
 	{ID: "grant-race", Severity: finding.Error, Run: analysed((*analysis).races)},
 	{ID: "grant-conflict", Severity: finding.Error, Run: analysed((*analysis).conflicts)},
 	{ID: "grant-window", Severity: finding.Warning, Run: analysed((*analysis).windows)},

@@ -14,7 +14,8 @@ import (
 // and its object the same keys, this one is that fix and a trigger.
 func (m *fixer) adviseAfterShift(f *finding.Finding, r lossGroup) {
 	f.Advice = finding.Textf("Mend the %s first, which changes these addresses, and plan again for this fix.", finding.Code("index-shift"))
-	if !r.isMendable() || r.grant.Module != r.object.Module || !m.Plan.AtLeast(1, 2) {
+	f.Withheld = "the fix of an index shift changes these addresses first"
+	if !r.isMendable() || len(m.parentsOf(r.losses)) > 0 || r.grant.Module != r.object.Module || !m.Plan.AtLeast(1, 2) {
 		return
 	}
 	text := r.object.Name() + "[each.key].id"
@@ -22,12 +23,12 @@ func (m *fixer) adviseAfterShift(f *finding.Finding, r lossGroup) {
 		if shift.Rule != "index-shift" || shift.Fix == nil || !m.countedAlike(r) || !m.keyedAlike(r, shift.Fix) {
 			continue
 		}
-		fix, err := verify.Join(m.Review, "Convert to for_each, and re-create the grant along with "+r.object.Name(),
+		fix, err := verify.Join(m.Review, "Convert to for_each, and re-create the "+r.noun()+" along with "+r.object.Name(),
 			[]*finding.Fix{shift.Fix}, &verify.Proposal{Edits: addTriggers(r.grant, []string{text}), Expect: m.expect(r)})
 		if err == nil && m.claim(map[string]string{r.grant.Range.String(): text}) {
-			f.Fix = fix
-			f.Advice = finding.Textf("With the %s mended, add %s to the grant.",
-				finding.Code("index-shift"), finding.Code("replace_triggered_by = ["+text+"]"))
+			f.Fix, f.Withheld = fix, ""
+			f.Advice = finding.Textf("With the %s mended, add %s to the %s.",
+				finding.Code("index-shift"), finding.Code("replace_triggered_by = ["+text+"]"), r.noun())
 		}
 		return
 	}

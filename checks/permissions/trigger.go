@@ -18,7 +18,7 @@ import (
 func trigger(r lossGroup, text string) *proposal {
 	return &proposal{
 		title: r.title(), block: r.grant, trigger: text, present: hasTrigger(r.grant, text),
-		advice: finding.Textf("Add %s to the grant.", finding.Code("replace_triggered_by = ["+text+"]")),
+		advice: finding.Textf("Add %s to the %s.", finding.Code("replace_triggered_by = ["+text+"]"), r.noun()),
 	}
 }
 
@@ -65,7 +65,7 @@ func (m *fixer) firesExactly(r lossGroup, key func(grant addrs.Address) addrs.Ke
 	}
 	return !slices.ContainsFunc(m.byBlock()[r.grant], func(grant *plan.Change) bool {
 		object := objectOf(grant)
-		return object == nil || !stays(object) || replaced(object) && grant.Actions.NoOp() && !slices.Contains(m.causes[grant], object)
+		return object == nil || !stays(object) || (replaced(object) || m.mended[object] != nil) && grant.Actions.NoOp() && !slices.Contains(m.causes[grant], object)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"steadyplan/checks/finding"
 	"steadyplan/checks/graph"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/rule"
 )
 
 // unknownGrantsLeftAlone warns of resources that look like grants and refer to something that is replaced.
@@ -15,8 +16,9 @@ func (a *analysis) unknownGrantsLeftAlone() []finding.Finding {
 	}
 	type pair struct{ unknownGrant, object *plan.Change }
 	var pairs []pair
+	reported := rule.Shared(a.Run, surelyLost)
 	for _, unknownGrant := range a.unknownGrants {
-		if !unknownGrant.Actions.NoOp() {
+		if _, asChild := reported[unknownGrant]; asChild || !unknownGrant.Actions.NoOp() {
 			continue
 		}
 		for _, attribute := range unknownGrant.After.Names() {

@@ -12,6 +12,8 @@ import (
 // and "role/{a}" puts a label before the value.
 type Grant struct {
 	Type string
+	// Child is set, in place of Type, in the rows of children.
+	Child *Child
 	// Family is shared by the types that write to the same list of entries.
 	Family string
 	Owns   Ownership
@@ -19,6 +21,10 @@ type Grant struct {
 	Destroy Removal
 	// Unique is set when the service refuses a duplicate, so that two resources never stand for one entry.
 	Unique bool
+	// OnePerRole is set when it is a duplicate under any other condition too.
+	OnePerRole bool
+	// Parent is set when other grants are stored on this one.
+	Parent bool
 	// CreateFirst is set when create_before_destroy is safe.
 	CreateFirst bool
 	// Inline names the argument that holds the grants, on a type that is much else besides. It counts only where
@@ -96,6 +102,13 @@ type ObjectRef struct {
 	From, Prefix, Name string
 	// FullName is the attribute of the object that From really holds, where Name is only a part of it.
 	FullName string
+	// Under is the attribute of the object that From has before its name and a slash.
+	Under string
+	// Nested is set when From is a path that begins with the object's.
+	Nested bool
+	// While holds an attribute of the object and a word, if the object is only a principal while the one has the other.
+	While [2]string
+	Guard *Guard
 	// Within pairs further attributes of the grant with those of the object.
 	Within   [][2]string
 	Spelling NameStyle
@@ -107,8 +120,10 @@ type ObjectRef struct {
 }
 
 // Covers reports whether the tie is about the resource type.
-func (t *ObjectRef) Covers(resourceType string) bool {
-	return slices.ContainsFunc(t.Types, func(listed string) bool {
+func (t *ObjectRef) Covers(resourceType string) bool { return listsType(t.Types, resourceType) }
+
+func listsType(types []string, resourceType string) bool {
+	return slices.ContainsFunc(types, func(listed string) bool {
 		prefix, open := strings.CutSuffix(listed, "*")
 		return listed == resourceType || open && strings.HasPrefix(resourceType, prefix)
 	})
@@ -139,7 +154,7 @@ func carriedByPath(attribute string) []NameFromID {
 
 var writtenGrants = sync.OnceValue(func() map[string][]*Grant {
 	byType := map[string][]*Grant{}
-	for _, row := range slices.Concat(googleOtherGrants(), awsGrants(), azureGrants(), kubernetesGrants(), githubGrants(),
+	for _, row := range slices.Concat(googleOtherGrants(), awsGrants(), azureGrants(), kubernetesGrants(), githubGrants(), groupGrants(),
 		postgresGrants(), snowflakeGrants(), databricksGrants(), ibmGrants()) {
 		byType[row.Type] = append(byType[row.Type], &row)
 	}

@@ -87,7 +87,7 @@ func awsResourcePolicies() []Grant {
 	bucket.ForceNewArgument = "bucket"
 	queue := awsTarget("aws_sqs_queue", "queue_url", "name", GrantLost)
 	queue.NamesFromID = carriedByPath("name")
-	return []Grant{
+	rows := []Grant{
 		bucket,
 		policy("aws_ecr_repository_policy", "policy", awsTarget("aws_ecr_repository", "repository", "name", GrantLost)),
 		policy("aws_sqs_queue_policy", "policy", queue),
@@ -100,6 +100,18 @@ func awsResourcePolicies() []Grant {
 		policy("aws_cloudwatch_event_bus_policy", "policy", awsTarget("aws_cloudwatch_event_bus", "event_bus_name", "name", GrantMayBeLost)),
 		policy("aws_opensearch_domain_policy", "access_policies", awsTarget("aws_opensearch_domain", "domain_name", "domain_name", GrantMayBeLost)),
 	}
+	// These targets take the same policy as an argument of their own.
+	for _, row := range rows {
+		target := row.ObjectRefs[0]
+		if slices.Contains([]string{
+			"aws_s3_bucket", "aws_sqs_queue", "aws_sns_topic", "aws_kms_key", "aws_secretsmanager_secret", "aws_opensearch_domain",
+		}, target.Types[0]) {
+			row.Type, row.Inline, row.Target, row.ForceNewArgument = target.Types[0], row.Document, target.Name, ""
+			row.ObjectRefs, row.Source = row.ObjectRefs[1:], awsProviderDocs
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 func awsServiceGrants() []Grant {
@@ -108,13 +120,16 @@ func awsServiceGrants() []Grant {
 	alias := awsTarget("aws_lambda_alias", "qualifier", "name", GrantLost)
 	alias.Within = append(alias.Within, [2]string{"function_name", "function_name"})
 	alias.NamesFromID = []NameFromID{{"name", `element(split(":", %s.id), 7)`}}
-	cluster := awsTarget("aws_eks_cluster", "cluster_name", "name", GrantMayBeLost)
+	cluster := awsTarget("aws_eks_cluster", "cluster_name", "name", GrantLost)
 	entrant := awsPrincipals("principal_arn", GrantLost, byARN)
 	entrant.Unnoticed = true
 	entry := ObjectRef{
 		Principal: true, Types: []string{"aws_eks_access_entry"}, From: "principal_arn", Name: "principal_arn",
-		Within: [][2]string{{"cluster_name", "cluster_name"}}, Fate: GrantMayBeLost,
+		Within: [][2]string{{"cluster_name", "cluster_name"}, {"region", "region"}},
 	}
+	// A dead grantee reads back as its old unique id, at which the provider's refresh fails.
+	grantee := awsPrincipals("grantee_principal", GrantLost, byARN)
+	grantee.Unnoticed = true
 	return []Grant{
 		{
 			Type: "aws_lambda_permission", Family: "aws_lambda_permission", Unique: true,
@@ -127,7 +142,12 @@ func awsServiceGrants() []Grant {
 			Source: awsIssues + "46632",
 		},
 		{
-			Type: "aws_eks_access_entry", Family: "aws_eks_access_entry", Unique: true, Target: "cluster_name", Within: []string{"region"},
+			Type: "aws_kms_grant", Family: "aws_kms_grant", Unique: true, Target: "key_id", Within: []string{"region"}, Spelling: AWSARN,
+			Who: []string{"grantee_principal"}, Role: []string{"operations"}, Condition: []string{"name"},
+			ObjectRefs: []ObjectRef{grantee}, Source: "the provider's source",
+		},
+		{
+			Type: "aws_eks_access_entry", Family: "aws_eks_access_entry", Unique: true, Parent: true, Target: "cluster_name", Within: []string{"region"},
 			Who: []string{"principal_arn"}, ObjectRefs: []ObjectRef{cluster, entrant}, Source: eksIssue,
 		},
 		{

@@ -13,7 +13,10 @@ func azureGrants() []Grant {
 		return []ObjectRef{
 			{Principal: true, From: from, Types: []string{"azurerm_user_assigned_identity"}, Name: "principal_id", Spelling: AzureID},
 			{Principal: true, From: from, Types: []string{"azuread_service_principal", "azuread_group", "azuread_user"}, Name: "object_id", Spelling: AzureID},
-			{Principal: true, From: from, Types: []string{"azurerm_*"}, Name: "identity.0.principal_id", Spelling: AzureID},
+			{
+				Principal: true, From: from, Types: []string{"azurerm_*"}, Name: "identity.0.principal_id", Spelling: AzureID,
+				While: [2]string{"identity.0.type", "SystemAssigned"},
+			},
 		}
 	}
 	policy := Grant{
@@ -28,7 +31,7 @@ func azureGrants() []Grant {
 	inline.Type, inline.Target, inline.Owns, inline.Inline, inline.Each = "azurerm_key_vault", "id|name", OwnsTarget, "access_policy", "access_policy"
 	policy.Unique, policy.ObjectRefs = true, append(principals("object_id"), scope("key_vault_id", GrantMayBeLost, "azurerm_key_vault"))
 	return []Grant{policy, inline, {
-		Type: "azurerm_role_assignment", Family: "azurerm_role_assignment", Unique: true, Target: "scope", Spelling: AzureID,
+		Type: "azurerm_role_assignment", Family: "azurerm_role_assignment", Unique: true, OnePerRole: true, Target: "scope", Spelling: AzureID,
 		Who: []string{"principal_id"}, Role: []string{"role_definition_name|role_definition_id"}, Condition: []string{"condition"},
 		ObjectRefs: append(principals("principal_id"),
 			scope("scope", GrantSurvives, "azurerm_storage_container"),
@@ -80,6 +83,26 @@ func githubGrants() []Grant {
 		{
 			Type: "github_team_membership", Family: "github_team", Owns: OwnsPrincipal, Target: "team_id",
 			Who: []string{"username"}, Role: []string{"role"}, ObjectRefs: []ObjectRef{team("team_id", false)}, Source: "the provider's schema",
+		},
+		{
+			Type: "github_team_members", Family: "github_team", Owns: OwnsTarget, Destroy: RemovesListed, Target: "team_id", Each: "members",
+			Who: []string{"username"}, Role: []string{"role"}, ObjectRefs: []ObjectRef{team("team_id", false)},
+			Source: "https://github.com/integrations/terraform-provider-github/issues/2068",
+		},
+	}
+}
+
+// groupGrants are a directory's whole lists of members, and the single memberships that they undo.
+func groupGrants() []Grant {
+	const source = "the provider's documentation"
+	return []Grant{
+		{
+			Type: "azuread_group", Family: "azuread_group", Owns: OwnsTarget, Inline: "members", Target: "object_id|display_name", Spelling: AzureID,
+			Who: []string{"members"}, Source: source,
+		},
+		{
+			Type: "azuread_group_member", Family: "azuread_group", Unique: true, Target: "group_object_id", Spelling: AzureID,
+			Who: []string{"member_object_id"}, Source: source,
 		},
 	}
 }
