@@ -37,7 +37,7 @@ func (m *fixer) waitsFor(change *plan.Change, others []*plan.Change) bool {
 func (m *fixer) harmIn(losses []loss) error {
 	for _, parent := range m.parentsOf(losses) {
 		if m.stuck[parent] != nil {
-			return fmt.Errorf("%s would have to be re-created first, and cannot be", parent.Address)
+			return fmt.Errorf("%s has to be re-created first, and cannot be", parent.Address)
 		}
 	}
 	for _, l := range losses {

@@ -65,7 +65,9 @@ func TestWhatIsLostWithAReplacedObject(t *testing.T) {
 		{"aws_iam_role", ciRole, "aws_s3_bucket_policy", "bucket=b policy=" + policyFor("arn:aws:iam::2:role/ci"), ""},
 		{"aws_iam_role", ciRole, "aws_s3_bucket_policy", "bucket=b policy=" + policyFor("arn:aws:iam::1:user/ci"), ""},
 		{"aws_iam_role", ciRole, "aws_s3_bucket_policy", "bucket=b policy={not-json", ""},
-		{"aws_eks_cluster", "name=c", "aws_eks_access_entry", "cluster_name=c principal_arn=p", "warning: p, access, c"},
+		{"aws_eks_cluster", "name=c", "aws_eks_access_entry", "cluster_name=c principal_arn=p", "error: p, access, c"},
+		{"aws_iam_role", ciRole, "aws_kms_grant", "key_id=k operations=['Decrypt'] grantee_principal=" + ciARN, "error: " + ciARN + ", Decrypt, k"},
+		{"aws_iam_role", ciRole, "aws_kms_grant", "key_id=k operations=['Decrypt'] grantee_principal=p retiring_principal=" + ciARN, ""},
 
 		{"azurerm_key_vault", "name=kv id=" + vault, "azurerm_role_assignment", "scope=" + strings.ToUpper(vault) + assigned, "error: p, Reader, kv"},
 		{"azurerm_virtual_network", "name=n id=" + network, "azurerm_role_assignment", "scope=" + strings.Replace(network, "/rg/", "/other/", 1) + assigned, ""},

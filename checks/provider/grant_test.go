@@ -64,7 +64,7 @@ func TestGrantsPageIsCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 	prose, _, _ := strings.Cut(strings.ReplaceAll(string(data), "\r\n", "\n"), marker)
-	want := prose + marker + grantTables(plannedTypes(t))
+	want := prose + marker + grantTables(plannedTypes(t)) + childTable()
 	if os.Getenv("UPDATE_GRANTS_PAGE") != "" {
 		if err := os.WriteFile(page, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
