@@ -134,7 +134,9 @@ func describeChildLoss(f *finding.Finding, group []loss) {
 	if first.objectRef.Fate == provider.GrantMayBeLost {
 		effect = "its children may not outlive that"
 	}
-	if first.grant.row.Child.Detached {
+	if first.root != nil {
+		effect = "so is what lies in that"
+	} else if first.grant.row.Child.Detached {
 		effect = "what is attached to the old one does not pass to the new one"
 	}
 	format := map[lossReason]string{

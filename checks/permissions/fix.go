@@ -75,6 +75,8 @@ func (r lossGroup) obstacle() error {
 	switch {
 	case r.first.doubtful:
 		return errors.New("the loss is not certain")
+	case r.first.cause().objectRef.Container:
+		return fmt.Errorf("%s may hold more than this plan shows, so it is better kept than refilled", r.first.cause().old.Address)
 	case r.grant == nil:
 		return fmt.Errorf("the text of the %s's module is not here", r.noun())
 	case r.object == nil:
@@ -149,7 +151,10 @@ func (m *fixer) advise(f *finding.Finding, losses []loss) {
 	p, err := m.proposeAfterParents(r)
 	switch {
 	case err != nil:
-		m.adviseByHand(f, r)
+		if m.adviseByHand(f, r); r.first.cause().objectRef.Container && slices.Equal(r.first.cause().old.ReplacePaths, []string{"location"}) {
+			f.Advice = finding.Sentences(finding.Textf("Best undo the change of %s, or add it to %s: what is in the group has locations of its own.",
+				finding.Code("location"), finding.Code("ignore_changes")), f.Advice)
+		}
 		f.Withhold(err)
 	case p.present:
 		f.Stale, f.Advice = true, finding.Textf("The source already re-creates the %s, but the plan does not. Plan again.", r.noun())

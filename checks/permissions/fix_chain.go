@@ -71,6 +71,9 @@ func (a *analysis) mayRecreate(change *plan.Change) error {
 // proposeAfterParents proposes a fix only where those of the lost parents come before it.
 // A permission on an alias that is gone would fail the apply.
 func (m *fixer) proposeAfterParents(r lossGroup) (*proposal, error) {
+	if r.first.cause().objectRef.Container {
+		return nil, r.obstacle()
+	}
 	for _, parent := range m.parentsOf(r.losses) {
 		if p := m.mended[parent]; p == nil {
 			return nil, fmt.Errorf("%s has to be re-created first, and has no fix", parent.Address)

@@ -192,7 +192,7 @@ func (s sides) event() finding.Text {
 		event = finding.Textf("%s is destroyed and created again as %s", subject(s.olds), subject(s.successors))
 	}
 	if s.between != nil {
-		event = finding.Textf("%s, which also deletes %s", event, subject(s.between))
+		event = finding.Textf("%s, so %s is lost too", event, subject(s.between))
 	}
 	return event
 }

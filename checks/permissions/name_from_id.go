@@ -157,7 +157,7 @@ func (m *fixer) twinOutputs(output *source.Block, s swap, way []*hclsyntax.Attri
 	data, whole := output.File.Bytes, value.Range()
 	text := string(data[whole.Start.Byte:s.within.Start.Byte]) + s.text + string(data[s.within.End.Byte:whole.End.Byte])
 	twin := edit.Append(output.File, fmt.Sprintf("output %q {\n  description = %q\n  value = %s\n}\n", name,
-		"The same as "+output.Name()+", but unknown during a replacement, so that grants which use it are re-created too.", text))
+		"The same as "+output.Name()+", but unknown during a replacement, so that what uses it is re-created too.", text))
 	var candidates [][]finding.Edit
 	for _, definition := range way {
 		file := m.Head.File(definition.SrcRange.Filename)

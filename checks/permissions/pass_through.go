@@ -84,7 +84,7 @@ func (m *fixer) lead(r lossGroup, name, purpose string, entryOf func(object stri
 }
 
 const namesPurpose = "Names, each with the same name taken from its object's id. " +
-	"That is unknown during a replacement, so a grant which uses it is re-created too."
+	"That is unknown during a replacement, so what uses it is re-created too."
 
 // leave hands the map to a module's caller, in an output.
 func (w *passThroughModules) leave(scope *source.Scope) bool {
@@ -112,7 +112,7 @@ func (w *passThroughModules) enter(scope *source.Scope) bool {
 // keep holds the map in a local of the grant's own module.
 func (w *passThroughModules) keep(grant *source.Block) bool {
 	name := grant.Syntax.Labels[1] + "_" + w.name
-	text := fmt.Sprintf("locals {\n  # An id is unknown while its object is replaced, which re-creates the grant too.\n  %s = %s\n}\n", name, w.value)
+	text := fmt.Sprintf("locals {\n  # An id is unknown while its object is replaced, which re-creates what uses it too.\n  %s = %s\n}\n", name, w.value)
 	w.claims[grant.Module.Dir+" local "+name] = w.value
 	w.edits, w.value = append(w.edits, edit.Append(grant.File, text)), "local."+name
 	return grant.Module.Locals[name] == nil

@@ -14,10 +14,11 @@ func azureChildren() []childRow {
 	groupGuard := Guard{UnlessFeature: "features.resource_group.prevent_deletion_if_contains_resources"}
 	inGroup := child(AzureID, "azurerm_*", "resource_group_name", "azurerm_resource_group", "name", deleteGroup).
 		guarded(groupGuard).onUpdate(UpdateMayRestore)
+	inGroup.ObjectRefs[0].Container = true
 	nested := row("*", "id", "*", belowParent)
 	nested.ObjectRefs[0].Nested, nested.ObjectRefs[0].NamesFromID = true, nil
 	nested.ObjectRefs = []ObjectRef{
-		{Types: []string{"azurerm_resource_group"}, From: "id", Name: "name", Spelling: AzureID, Nested: true, Guard: &groupGuard},
+		{Types: []string{"azurerm_resource_group"}, From: "id", Name: "name", Spelling: AzureID, Nested: true, Guard: &groupGuard, Container: true},
 		nested.ObjectRefs[0],
 	}
 	// The rows between the first and the last name the argument that a fix can change, and the children whose ids are not nested.

@@ -109,6 +109,8 @@ type ObjectRef struct {
 	// While holds an attribute of the object and a word, if the object is only a principal while the one has the other.
 	While [2]string
 	Guard *Guard
+	// Container is set for an object that can hold anything. The remedy is to keep it, so no edit ties its contents to it.
+	Container bool
 	// Within pairs further attributes of the grant with those of the object.
 	Within   [][2]string
 	Spelling NameStyle
