@@ -37,6 +37,8 @@ type listGroup struct {
 type list struct {
 	group        *rekey.RepeatGroup
 	renameTarget *source.Block
+	// downloaded is the block that shifts, where there is neither of those.
+	downloaded *source.Block
 }
 
 // attempt is what came of a listGroup: a fix, or the reason that there is none.
@@ -46,7 +48,9 @@ type attempt struct {
 	rewrites []*rekey.Rewrite
 	// unconverted says, for a group that is renamed, why it is not converted.
 	unconverted map[*rekey.RepeatGroup]error
-	runs        []*rule.Run
+	// inPlace is set if the fix only rewrites the list.
+	inPlace *rekey.InPlace
+	runs    []*rule.Run
 }
 
 // mendLists mends a plan's shifts and positional blocks. It returns the moves that have nothing to do with them.
@@ -72,7 +76,7 @@ func (f *fixer) mendLists(run *rule.Run) []*cause {
 func (g *listGroup) id() string {
 	places := []string{strconv.FormatBool(g.preventive)}
 	for _, l := range g.lists {
-		for _, block := range append(slices.Clip(l.group.Blocks), l.renameTarget) {
+		for _, block := range append(slices.Clip(l.group.Blocks), l.renameTarget, l.downloaded) {
 			if block != nil {
 				places = append(places, block.Range.String())
 			}
@@ -83,7 +87,7 @@ func (g *listGroup) id() string {
 }
 
 func (a *attempt) assign(run *rule.Run, c *cause) {
-	c.remedy = remedy{fix: a.fix, refusal: a.err}
+	c.remedy = remedy{fix: a.fix, refusal: a.err, inPlace: a.inPlace}
 	if c.group == nil {
 		return
 	}
@@ -103,7 +107,7 @@ func (a *attempt) assign(run *rule.Run, c *cause) {
 // passes reports whether an address lies in one of the lists.
 func (g *listGroup) passes(run *rule.Run, address addrs.Address) bool {
 	return len(g.lists) > 0 && slices.ContainsFunc(run.Head.Blocks(addrs.PathOf(address)), func(block *source.Block) bool {
-		return slices.ContainsFunc(g.lists, func(l list) bool { return l.group.Has(block) || l.renameTarget.Is(block) })
+		return slices.ContainsFunc(g.lists, func(l list) bool { return l.group.Has(block) || l.renameTarget.Is(block) || l.downloaded.Is(block) })
 	})
 }
 
@@ -155,6 +159,9 @@ func (f *fixer) listsOf(run *rule.Run, c *cause, known repeatGroups) []list {
 					l.renameTarget = block
 				}
 			}
+			if blocks := run.Head.Blocks(at); l.renameTarget == nil && len(l.group.Blocks) == 0 && len(blocks) == len(at) {
+				l.downloaded = blocks[depth]
+			}
 			if l.group.Has(l.renameTarget) {
 				l.renameTarget = l.group.Blocks[0]
 			}
@@ -166,7 +173,8 @@ func (f *fixer) listsOf(run *rule.Run, c *cause, known repeatGroups) []list {
 	return lists
 }
 
-// solve tries moved blocks alone, then with the lists converted to for_each where they can be, then with all of them renamed.
+// solve tries the lightest fix first: moved blocks alone, then the lists rewritten so that nothing shifts,
+// then converted to for_each where they can be, and last with all of them renamed.
 func (f *fixer) solve(g *listGroup) *attempt {
 	result := &attempt{runs: f.RunsOf(g.run.Head.Home), unconverted: map[*rekey.RepeatGroup]error{}}
 	own := g.expect([]*rule.Run{g.run}, nil)
@@ -183,6 +191,26 @@ func (f *fixer) solve(g *listGroup) *attempt {
 			return result
 		}
 	}
+	if g.preventive {
+		return f.rewriteBlocks(g, result)
+	}
+	kept := f.keepInPlace(g, false)
+	if kept != nil && kept.fix != nil {
+		return kept
+	}
+	if f.rewriteBlocks(g, result).fix != nil {
+		return result
+	}
+	if kept == nil {
+		kept = f.keepInPlace(g, true)
+	}
+	if kept != nil && (kept.fix != nil || errors.Is(result.err, errDownloaded)) {
+		return kept
+	}
+	return result
+}
+
+func (f *fixer) rewriteBlocks(g *listGroup, result *attempt) *attempt {
 	for range 2 {
 		rewrites, err := f.rewrites(g, result.unconverted)
 		if err != nil {

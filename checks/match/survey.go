@@ -65,7 +65,7 @@ func (m *matcher) bestCandidates(n *node) []candidate {
 		consider(n, false)
 	}
 	// Nothing fits better than an object's own old self when that is unchanged.
-	if len(best) == 1 && best[0].exact() && !best[0].waiting {
+	if len(best) == 1 && best[0].exact() && !best[0].waiting && !m.mayHaveAnyParent(n) {
 		return best
 	}
 	olds, crowded := m.candidates(n)
@@ -73,6 +73,15 @@ func (m *matcher) bestCandidates(n *node) []candidate {
 		if old != n {
 			consider(old, crowded)
 		}
+	}
+	// Blocks that make the same objects each shift within themselves.
+	ownBlock := func(c candidate) bool {
+		return shifted(c.old, n) && slices.Equal(c.old.Address.Module, n.Address.Module)
+	}
+	if len(best) > 1 && slices.ContainsFunc(best, ownBlock) {
+		best = slices.DeleteFunc(best, func(c candidate) bool {
+			return c.old != n && !ownBlock(c) && c.old.block != n.block && c.old.block.news > 0
+		})
 	}
 	return best
 }

@@ -39,7 +39,7 @@ func (s *Scope) Evaluate(expr hclsyntax.Expression, names map[string]cty.Value) 
 
 	context := s.Root.functions.NewChild()
 	context.Variables = s.resolve(s.Root.Traversals(expr), names)
-	budget := exprBudget{root: s.Root.budget}
+	budget := exprBudget{root: s.Root.budget, load: s.Root.loadFunction}
 	value, problems := budget.evaluate(expr, context)
 	if budget.tooLarge() {
 		where := expr.Range()
@@ -102,6 +102,11 @@ func (s *Scope) lookUp(ref addrs.Ref) ([]string, cty.Value) {
 		return names, s.Variable(ref.Name)
 	case addrs.Local:
 		return names, s.Local(ref.Name)
+	case addrs.ToolValue:
+		if ref.Name == "workspace" {
+			return names, s.Root.workspace()
+		}
+		return names, cty.DynamicVal
 	case addrs.PathValue:
 		return names, s.pathValue(ref.Name)
 	case addrs.Module:

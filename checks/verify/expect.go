@@ -38,6 +38,8 @@ type Expect struct {
 	Saves map[*plan.Change]*plan.Change
 	// Follow says where any other object of a readdressed block belongs, if not at its address.
 	Follow func(*rule.Run, addrs.Path) addrs.Path
+	// Restores is set if the edits put a list back as it was, so that what depends on its order goes back too.
+	Restores bool
 	// Forget are the objects to drop from the state and not destroy.
 	Forget map[*plan.Change]bool
 
@@ -59,14 +61,16 @@ func AllCallers(string) bool { return true }
 
 // expectation is what several proposals expect together.
 type expectation struct {
-	all                                 []*Expect
-	addresses, follows                  []func(*rule.Run, addrs.Path) addrs.Path
-	mayChange                           []func(*source.Block, *hclsyntax.Attribute) bool
-	mayRecreate                         []func(*rule.Run, *plan.Change) bool
-	predicted                           func(*rule.Run, source.Object) cty.Value
-	readdressed                         map[hcl.Range]bool
-	saves                               map[*plan.Change]*plan.Change
-	filled, forget, recreate, following map[*plan.Change]bool
+	restores                 bool
+	all                      []*Expect
+	addresses, follows       []func(*rule.Run, addrs.Path) addrs.Path
+	mayChange                []func(*source.Block, *hclsyntax.Attribute) bool
+	mayRecreate              []func(*rule.Run, *plan.Change) bool
+	predicted                func(*rule.Run, source.Object) cty.Value
+	readdressed              map[hcl.Range]bool
+	saves                    map[*plan.Change]*plan.Change
+	filled, forget, recreate map[*plan.Change]bool
+	following                map[*plan.Change]bool
 }
 
 func combine(expects ...*Expect) *expectation {
@@ -88,6 +92,7 @@ func combine(expects ...*Expect) *expectation {
 		for _, change := range each.Follows {
 			e.following[change] = true
 		}
+		e.restores = e.restores || each.Restores
 		maps.Copy(e.forget, each.Forget)
 		if each.Address != nil {
 			e.addresses = append(e.addresses, each.Address)
