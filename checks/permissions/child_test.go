@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"steadyplan/checks/plan"
+	"steadyplan/checks/provider"
 )
 
 const (
@@ -51,6 +52,32 @@ func TestWhatGoesWithAReplacedParent(t *testing.T) {
 			scenario{changes: []*plan.Change{update(c.parent+".x", c.is, "note=new"), child}}.expect(t)
 			scenario{changes: []*plan.Change{change(c.parent+".x", c.is, "", "create", "delete"), child}}.expect(t)
 			scenario{changes: []*plan.Change{replace(c.parent+".x", c.is), replace(c.child+".x", c.has)}}.expect(t)
+		})
+	}
+}
+
+func TestEveryChildFollowsItsParentPackedOrNot(t *testing.T) {
+	for _, row := range provider.AllChildren() {
+		tie, kind := row.ObjectRefs[0], strings.Replace(row.Child.Types[0], "*", "thing", 1)
+		if tie.Nested || strings.Contains(tie.From+tie.Name, ".") {
+			continue
+		}
+		before, want := tie.Prefix, "child-lost error"
+		if tie.Under != "" {
+			before += "holder/"
+		}
+		if row.Spelling == provider.GooglePath {
+			before = "projects/demo/things/"
+		}
+		if tie.Guard != nil || row.Source == "" {
+			want = "child-lost warning"
+		}
+		t.Run(kind+"/"+tie.Types[0], func(t *testing.T) {
+			parent := replace(tie.Types[0]+".x", tie.Name+"=orders")
+			for _, packed := range []bool{false, true} {
+				scenario{packed: packed, changes: []*plan.Change{parent, keep(kind+".x", tie.From+"="+before+"orders")}}.expect(t, want)
+				scenario{packed: packed, changes: []*plan.Change{parent, keep(kind+".x", tie.From+"="+before+"others")}}.expect(t)
+			}
 		})
 	}
 }

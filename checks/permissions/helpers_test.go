@@ -21,6 +21,7 @@ import (
 	"steadyplan/checks/finding"
 	"steadyplan/checks/permissions"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/plan/pack"
 )
 
 func must[T any](value T, err error) T {
@@ -102,6 +103,7 @@ type scenario struct {
 	main    string
 	files   map[string]string
 	version string
+	packed  bool
 }
 
 func (s scenario) source() fs.FS {
@@ -118,6 +120,9 @@ func (s scenario) source() fs.FS {
 func (s scenario) check(t testing.TB, head fs.FS) *checks.Report {
 	t.Helper()
 	p := &plan.Plan{Root: ".", Version: cmp.Or(s.version, "1.15.5"), Changes: s.changes}
+	if s.packed {
+		p = pack.Redact(p).Plan
+	}
 	report := checks.Run(checks.Request{Plans: []*plan.Plan{p}, Head: head, Config: config.Default(), Rules: permissions.Rules})
 	if len(report.Problems) > 0 {
 		t.Fatal(report.Problems)

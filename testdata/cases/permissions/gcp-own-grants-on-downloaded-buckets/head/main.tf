@@ -1,0 +1,14 @@
+module "buckets" {
+  source  = "example/buckets/google"
+  version = "1.0.0"
+
+  locations = { media = "US", thumbs = "EU" }
+}
+
+resource "google_storage_bucket_iam_member" "cdn" {
+  for_each = toset(["media", "thumbs"])
+
+  bucket = module.buckets.names[each.key]
+  role   = "roles/storage.objectViewer"
+  member = "serviceAccount:cdn@demo.iam.gserviceaccount.com"
+}
