@@ -18,7 +18,7 @@ type objectIndex struct {
 }
 
 // population holds the objects of a tie's types by name.
-type population struct{ deleted, created, kept map[string][]object }
+type population struct{ deleted, created, kept map[string]*namesakes }
 
 type object struct {
 	*plan.Change
@@ -84,10 +84,13 @@ func (l *objectIndex) population(objectRef *provider.ObjectRef) *population {
 	if l.indexes[objectRef] = nil; !slices.ContainsFunc(changes, ends) {
 		return nil
 	}
-	p := &population{deleted: map[string][]object{}, created: map[string][]object{}, kept: map[string][]object{}}
-	add := func(index map[string][]object, change *plan.Change, value plan.Value) {
+	p := &population{deleted: map[string]*namesakes{}, created: map[string]*namesakes{}, kept: map[string]*namesakes{}}
+	add := func(index map[string]*namesakes, change *plan.Change, value plan.Value) {
 		if r := l.objectRef(objectRef, change, value); r.name != "" {
-			index[r.name] = append(index[r.name], object{change, r})
+			if index[r.name] == nil {
+				index[r.name] = &namesakes{byKind: map[string]*placed{}}
+			}
+			index[r.name].all = append(index[r.name].all, object{change, r})
 		}
 	}
 	for _, change := range changes {
@@ -101,11 +104,6 @@ func (l *objectIndex) population(objectRef *provider.ObjectRef) *population {
 			add(p.created, change, change.Before)
 		case !ends(change):
 			add(p.kept, change, change.Before)
-		}
-	}
-	for _, index := range []map[string][]object{p.deleted, p.created} {
-		for _, namesakes := range index {
-			slices.SortFunc(namesakes, func(a, b object) int { return a.Address.Compare(b.Address) })
 		}
 	}
 	l.indexes[objectRef] = p
@@ -235,13 +233,13 @@ func (l *objectIndex) fate(g *grant, index int, t term) (deletion, bool) {
 		return deletion{}, false
 	}
 	p := l.population(objectRef)
-	fitting := func(namesakes map[string][]object) []object {
+	fitting := func(byName map[string]*namesakes) []object {
 		var fits []object
-		for _, o := range namesakes[wanted.name] {
+		for _, o := range byName[wanted.name].agreeing(wanted) {
 			spokenFor := slices.ContainsFunc(g.row.ObjectRefs[:index], func(earlier provider.ObjectRef) bool {
 				return earlier.From == objectRef.From && earlier.Name == objectRef.Name && earlier.Covers(o.Address.Type)
 			})
-			if !spokenFor && o.Change != g.Change && wanted.agrees(o.ref) {
+			if !spokenFor && o.Change != g.Change {
 				fits = append(fits, o)
 			}
 		}
