@@ -64,7 +64,8 @@ func (p *place) checkNewTrigger(target addrs.Step) error {
 		return nil
 	}
 	change, cause := p.run.ChangeAt(p.path), p.run.ChangeAt(append(slices.Clip(p.module.path), target))
-	if change == nil || cause == nil || !(cause.Creates() && cause.Deletes() || p.expect.recreate[cause] || p.expect.following[cause]) {
+	fires := cause != nil && (cause.Creates() && cause.Deletes() || p.expect.recreate[cause] || p.expect.following[cause])
+	if change == nil || !fires {
 		return nil
 	}
 	if change.Actions.NoOp() && !p.expect.allowsRecreation(p.run, change) {
