@@ -45,8 +45,9 @@ func plant(part any, under string) {
 func TestPlantedTextsAreNeitherPackedNorShown(t *testing.T) {
 	forEachCase(t, func(t *testing.T, c recorded) {
 		data, err := os.ReadFile(path.Join(c.dir, "plan.json"))
-		if err != nil {
-			t.Skip("a log has no values")
+		request := c.request()
+		if err != nil || len(request.Plans) == 0 {
+			t.Skip("the case has a log, or no plan")
 		}
 		var document map[string]any
 		must(0, json.Unmarshal(data, &document))
@@ -54,7 +55,6 @@ func TestPlantedTextsAreNeitherPackedNorShown(t *testing.T) {
 			document["variables"] = map[string]any{}
 		}
 		plant(document["variables"], "planted variables")
-		request := c.request()
 		plain, planted := request.Plans[0], must(plan.Read(bytes.NewReader(must(json.Marshal(document))), "plan.json"))[0]
 		plain.Changes, plain.DataSources, plain.Variables, plain.Config = planted.Changes, planted.DataSources, planted.Variables, planted.Config
 		plain.Written = func() map[string]bool { return source.NewRepo(request.Head).Written(plain) }

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -20,7 +21,7 @@ type Read struct {
 }
 
 var objectRefs = sync.OnceValue(func() (refs []ObjectRef) {
-	for _, grant := range AllGrants() {
+	for _, grant := range slices.Concat(AllGrants(), AllChildren()) {
 		refs = append(refs, grant.ObjectRefs...)
 	}
 	return refs
@@ -30,7 +31,8 @@ var objectRefs = sync.OnceValue(func() (refs []ObjectRef) {
 func ReadOf(resourceType string) Read {
 	facts := For(resourceType)
 	read := Read{Names: barePaths("", facts.Names...), Refs: OnlyChildOf(resourceType), Settings: facts.ValueDependent()}
-	for _, grant := range GrantsOf(resourceType) {
+	read.Settings = slices.AppendSeq(read.Settings, maps.Keys(defaults[resourceType]))
+	for _, grant := range slices.Concat(GrantsOf(resourceType), ParentsOf(resourceType)) {
 		read.Documents = append(read.Documents, barePaths("", grant.Document)...)
 		entry := slices.Concat(grant.Who, grant.Role, grant.Condition)
 		read.Refs = slices.Concat(read.Refs, barePaths(grant.Each, entry...), barePaths("", grant.Condition...),
@@ -45,6 +47,8 @@ func ReadOf(resourceType string) Read {
 	for _, ref := range objectRefs() {
 		if ref.Covers(resourceType) {
 			read.Names = append(read.Names, barePaths("", ref.Name, ref.FullName)...)
+			read.Refs = append(read.Refs, barePaths("", ref.Under)...)
+			read.Settings = append(read.Settings, barePaths("", ref.While[0])...)
 			for _, pair := range ref.Within {
 				read.Refs = append(read.Refs, barePaths("", pair[1])...)
 			}
