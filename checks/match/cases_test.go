@@ -45,7 +45,9 @@ func TestRecordedCases(t *testing.T) {
 			if err != nil || json.Unmarshal(data, &spec) != nil {
 				t.Fatalf("unreadable case: %v", err)
 			}
-			if spec.Moves == nil && slices.ContainsFunc(spec.Expect, func(e expected) bool { return e.Rule == "index-shift" || e.Rule == "missing-move" }) {
+			if spec.Moves == nil && slices.ContainsFunc(spec.Expect, func(e expected) bool {
+				return slices.Contains([]string{"index-shift", "missing-move", "breaking-upgrade"}, e.Rule)
+			}) {
 				t.Skip("the case leaves its moves to the golden report")
 			}
 			want := []string{}
