@@ -210,3 +210,28 @@ func TestOneFindingWithoutSource(t *testing.T) {
 		}
 	}
 }
+
+// pickingEvents gives the list of a recorded shift another expression, and its plan the variables of a prod.tfvars.
+func pickingEvents(t *testing.T, list, variables, prod string) *change {
+	t.Helper()
+	c := recorded(t, "count-shift-in-one-hunk")
+	c.base = nil
+	c.replace("main.tf", `["order-paid", "order-shipped"]`, list)
+	c.write("picked.tf", variables)
+	c.write("prod.tfvars", prod)
+	c.plans[0].VarFiles = []string{"prod.tfvars"}
+	return c
+}
+
+func TestAVarFileMayGiveAnotherListWithoutWritingIt(t *testing.T) {
+	c := pickingEvents(t, `{ prod = ["order-paid", "order-shipped"], dev = ["a", "b"] }[var.env]`, `variable "env" {}`, `env = "prod"`)
+	c.wantFixed("main.tf", "for_each")
+	c.write("dev.tfvars", `env = "dev"`)
+	c.wantNoFix("dev.tfvars")
+
+	c = pickingEvents(t, "var.events", "variable \"env\" { default = \"\" }\nvariable \"events\" { default = [] }", `events = ["order-paid", "order-shipped"]`)
+	c.write("dev.tfvars", `env = "dev"`)
+	c.wantFixed("main.tf", "for_each")
+	c.replace("picked.tf", "[]", `["a", "b"]`)
+	c.wantNoFix("dev.tfvars")
+}

@@ -50,8 +50,7 @@ func (t *trial) checkCurrent() error {
 	if !t.expect.movesObjects() || len(concerned) == 0 {
 		return nil
 	}
-	inputs, _ := t.inputsBehind(concerned)
-	if slices.ContainsFunc(inputs, func(name string) bool { return inputEdited(head, name) }) {
+	if slices.ContainsFunc(t.behind(concerned).inputs, func(name string) bool { return inputEdited(head, name) }) {
 		return finding.ErrStale
 	}
 	state, saved := &refactor.State{Root: head}, map[string]bool{}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
@@ -31,22 +32,30 @@ func (t *trial) checkWorkspaces() error {
 			return indexed
 		})
 	})
-	inputs, byWorkspace := t.inputsBehind(concerned)
+	behind := t.behind(concerned)
 	planned := t.review.RunsOf(head.Home)
-	if byWorkspace && byPosition && len(planned) == 1 {
+	if behind.byWorkspace && byPosition && len(planned) == 1 {
 		return errWorkspace
 	}
-	for _, name := range head.VarFilesBelow() {
+	names, own := head.VarFilesBelow(), slices.Clone(head.VarFiles())
+	for _, name := range names {
+		if file := head.Repo.File(path.Join(head.Home, name)); file != nil && madeWith(t.run, file) {
+			own = append(own, file)
+		}
+	}
+	for _, name := range names {
 		file := head.Repo.File(path.Join(head.Home, name))
 		if file == nil || exampleFile.MatchString(name) || slices.ContainsFunc(planned, func(run *rule.Run) bool { return madeWith(run, file) }) {
 			continue
 		}
-		other := head.With(head.Repo, source.Options{FromFiles: source.AllVariables, VarFiles: []string{name}})
-		differs := slices.ContainsFunc(inputs, func(name string) bool {
-			ours, _ := source.Unmark(head.Top.Variable(name))
-			theirs, _ := source.Unmark(other.Top.Variable(name))
-			return file.Body.Attributes[name] != nil && !theirs.Type().IsPrimitiveType() && !sameInput(ours, theirs)
-		})
+		// What only this plan's files set has its default there.
+		setters := append(slices.Clip(own), file)
+		other := head.With(head.Repo, source.Options{VarFiles: []string{name}, FromFiles: func(name string) bool {
+			return slices.ContainsFunc(setters, func(file *source.File) bool { return file.Body.Attributes[name] != nil })
+		}})
+		differs := slices.ContainsFunc(behind.inputs, func(name string) bool {
+			return file.Body.Attributes[name] != nil && isAnotherList(head.Top.Variable(name), other.Top.Variable(name))
+		}) || slices.ContainsFunc(behind.lists, func(l list) bool { return l.differsIn(other) })
 		if differs && (byPosition || slices.ContainsFunc(saved, func(change *plan.Change) bool { return !other.Agrees(change) })) {
 			return fmt.Errorf("%s gives this root other instances, which the moves would also apply to. Plan with it too: a fix is offered if both plans need the same moves", file.Path)
 		}
@@ -54,17 +63,70 @@ func (t *trial) checkWorkspaces() error {
 	return nil
 }
 
-// inputsBehind returns the root variables behind the count and for_each of the blocks that lead to some changes.
-func (t *trial) inputsBehind(changes []*plan.Change) (names []string, byWorkspace bool) {
-	follow := func(scope *source.Scope, expr hclsyntax.Expression) {
-		byWorkspace = byWorkspace || picksByWorkspace(expr)
-		for _, step := range scope.Follow(expr) {
-			if step.Kind == source.VariableStep && step.Scope.Parent == nil && !slices.Contains(names, step.Name) {
-				names = append(names, step.Name)
+func isAnotherList(ours, theirs cty.Value) bool {
+	ours, _ = source.Unmark(ours)
+	theirs, _ = source.Unmark(theirs)
+	return !theirs.Type().IsPrimitiveType() && !sameInput(ours, theirs)
+}
+
+// list is a for_each, or what a count takes the length of.
+type list struct {
+	scope *source.Scope
+	expr  hclsyntax.Expression
+}
+
+// differsIn reports whether the list has other entries in another view of its root. An empty one has no object to move.
+func (l list) differsIn(other *source.Root) bool {
+	scope := other.Scope(l.scope.Path)
+	if scope == nil {
+		return false
+	}
+	theirs, _ := source.Unmark(scope.Eval(l.expr, source.Instance{}))
+	return theirs.IsKnown() && !theirs.IsNull() && theirs.CanIterateElements() && theirs.LengthInt() > 0 &&
+		isAnotherList(l.scope.Eval(l.expr, source.Instance{}), theirs)
+}
+
+// repetitions is what lies behind some counts and for_eaches.
+type repetitions struct {
+	// inputs are variables of the root.
+	inputs      []string
+	lists       []list
+	byWorkspace bool
+}
+
+func (r *repetitions) follow(scope *source.Scope, expr hclsyntax.Expression, isCount bool) {
+	r.note(scope, expr, isCount)
+	for _, step := range scope.Follow(expr) {
+		switch {
+		case step.Kind == source.VariableStep && step.Scope.Parent == nil:
+			if !slices.Contains(r.inputs, step.Name) {
+				r.inputs = append(r.inputs, step.Name)
 			}
-			byWorkspace = byWorkspace || step.Definition != nil && picksByWorkspace(step.Definition.Expr)
+		case step.Definition == nil:
+		case step.Kind == source.VariableStep:
+			r.note(step.Scope.Parent, step.Definition.Expr, isCount)
+		default:
+			r.note(step.Scope, step.Definition.Expr, isCount)
 		}
 	}
+}
+
+func (r *repetitions) note(scope *source.Scope, expr hclsyntax.Expression, isCount bool) {
+	r.byWorkspace = r.byWorkspace || picksByWorkspace(expr)
+	if !isCount {
+		return
+	}
+	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && call.Name == "length" && len(call.Args) == 1 {
+			r.lists = append(r.lists, list{scope, call.Args[0]})
+		}
+		return nil
+	})
+}
+
+// behind follows the count and for_each of the blocks that lead to some changes.
+func (t *trial) behind(changes []*plan.Change) *repetitions {
+	r := &repetitions{}
 	head, seen := t.run.Head, map[string]bool{}
 	for _, change := range changes {
 		at := addrs.PathOf(change.Address)
@@ -74,16 +136,18 @@ func (t *trial) inputsBehind(changes []*plan.Change) (names []string, byWorkspac
 		seen[at.Config()] = true
 		for depth, block := range head.Blocks(at) {
 			scope := head.Scope(at[:depth].Modules())
-			if block.Repetition() != nil {
-				follow(scope, block.Repetition().Expr)
+			if repetition := block.Repetition(); repetition != nil {
+				if r.follow(scope, repetition.Expr, repetition.Name == "count"); repetition.Name == "for_each" {
+					r.lists = append(r.lists, list{scope, repetition.Expr})
+				}
 			}
 			// Any argument of a module whose text is not here may be its list.
 			if head.Unseen(at) == depth+1 {
-				source.Expressions(block.Syntax.Body, func(argument *hclsyntax.Attribute) { follow(scope, argument.Expr) })
+				source.Expressions(block.Syntax.Body, func(argument *hclsyntax.Attribute) { r.follow(scope, argument.Expr, false) })
 			}
 		}
 	}
-	return names, byWorkspace
+	return r
 }
 
 // madeWith reports whether the plan names the variable file, or has all of its values.
