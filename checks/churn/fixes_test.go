@@ -1,6 +1,7 @@
 package churn_test
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -234,4 +235,19 @@ func TestAVarFileMayGiveAnotherListWithoutWritingIt(t *testing.T) {
 	c.wantFixed("main.tf", "for_each")
 	c.replace("picked.tf", "[]", `["a", "b"]`)
 	c.wantNoFix("dev.tfvars")
+}
+
+func TestVarFilesOutsideTheRootAreWorkspacesToo(t *testing.T) {
+	for _, other := range []string{"envs/prod/other.tfvars", "envs/dev/app.tfvars"} {
+		c := pickingEvents(t, "var.events", `variable "events" {}`, "")
+		for _, name := range slices.Collect(maps.Keys(c.head)) {
+			c.head["app/"+name] = c.head[name]
+			delete(c.head, name)
+		}
+		c.plans[0].Root, c.plans[0].VarFiles = "app", []string{"../envs/prod/app.tfvars"}
+		c.write("envs/prod/app.tfvars", `events = ["order-paid", "order-shipped"]`)
+		c.wantFixed("app/main.tf", "for_each")
+		c.write(other, `events = ["a", "b"]`)
+		c.wantNoFix(other)
+	}
 }

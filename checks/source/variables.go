@@ -182,3 +182,29 @@ func (r *Root) VarFilesBelow() []string {
 	})
 	return names
 }
+
+// VarFilesBeside returns the tfvars files that could stand in for those which the plan took from outside the root's folder:
+// ../envs/dev.tfvars for ../envs/prod.tfvars, and ../dev/app.tfvars for ../prod/app.tfvars.
+func (r *Root) VarFilesBeside() []string {
+	var names []string
+	for _, given := range r.Plan.VarFiles {
+		used := path.Join(r.Home, given)
+		if !fs.ValidPath(used) || !strings.HasPrefix(path.Clean(given), "../") {
+			continue
+		}
+		dir := path.Dir(used)
+		others := r.Repo.list(dir)
+		folders, _ := fs.ReadDir(r.Repo.fsys, path.Dir(dir)) // What cannot be listed holds nothing to give.
+		for _, folder := range folders {
+			if other := path.Join(path.Dir(dir), folder.Name()); dir != "." && folder.IsDir() && r.Repo.Module(other) == nil {
+				others = append(others, path.Join(other, path.Base(used)))
+			}
+		}
+		for _, name := range others {
+			if IsVarFile(name) && r.Repo.File(name) != nil {
+				names = append(names, relative(r.Home, name))
+			}
+		}
+	}
+	return names
+}

@@ -37,7 +37,7 @@ func (t *trial) checkWorkspaces() error {
 	if behind.byWorkspace && byPosition && len(planned) == 1 {
 		return errWorkspace
 	}
-	names, own := head.VarFilesBelow(), slices.Clone(head.VarFiles())
+	names, own := append(head.VarFilesBelow(), head.VarFilesBeside()...), slices.Clone(head.VarFiles())
 	for _, name := range names {
 		if file := head.Repo.File(path.Join(head.Home, name)); file != nil && madeWith(t.run, file) {
 			own = append(own, file)
