@@ -251,3 +251,14 @@ func TestVarFilesOutsideTheRootAreWorkspacesToo(t *testing.T) {
 		c.wantNoFix(other)
 	}
 }
+
+func TestTheWorkspaceInANameMayStillChooseTheList(t *testing.T) {
+	c := pickingEvents(t, `jsondecode(file("${terraform.workspace}.json"))`, "", "")
+	c.write("prod.json", `["order-paid", "order-shipped"]`)
+	c.wantNoFix("depends on the workspace")
+
+	// Keys would hold one workspace's name. Positions are the same in all.
+	c = pickingEvents(t, `["${terraform.workspace}-paid", "${terraform.workspace}-shipped"]`, "", "")
+	c.plans[0].Label = "order"
+	c.wantFixed("main.tf", "event_v2")
+}

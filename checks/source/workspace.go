@@ -34,6 +34,15 @@ func (r *Root) inWorkspace(name cty.Value) *Root {
 	return r.Repo.open(view)
 }
 
+// InAnyWorkspace returns the root with terraform.workspace unknown, whatever the plan's label is.
+func (r *Root) InAnyWorkspace() *Root { return r.inWorkspace(cty.UnknownVal(cty.String)) }
+
+// Settles reports whether the source alone says if it declares an instance.
+func (r *Root) Settles(address addrs.Address) bool {
+	_, certain := r.declares(address)
+	return certain
+}
+
 func (r *Root) confirmsWorkspace(name cty.Value) (confirmed bool) {
 	with, without := r.inWorkspace(name), r.inWorkspace(cty.UnknownVal(cty.String))
 	for _, change := range r.Plan.Changes[:min(len(r.Plan.Changes), mostWitnesses)] {

@@ -34,7 +34,7 @@ func (t *trial) checkWorkspaces() error {
 	})
 	behind := t.behind(concerned)
 	planned := t.review.RunsOf(head.Home)
-	if behind.byWorkspace && byPosition && len(planned) == 1 {
+	if byPosition && len(planned) == 1 && (behind.byWorkspace || behind.namesWorkspace && !t.sameInEveryWorkspace(concerned)) {
 		return errWorkspace
 	}
 	names, own := append(head.VarFilesBelow(), head.VarFilesBeside()...), slices.Clone(head.VarFiles())
@@ -63,6 +63,15 @@ func (t *trial) checkWorkspaces() error {
 	return nil
 }
 
+// sameInEveryWorkspace reports whether the changes' instances, before and after the edits, are known without the workspace.
+// They are not if its name is a part of a file's or of a key.
+func (t *trial) sameInEveryWorkspace(changes []*plan.Change) bool {
+	was, is := t.run.Head.InAnyWorkspace(), t.edited.InAnyWorkspace()
+	return !slices.ContainsFunc(changes, func(change *plan.Change) bool {
+		return change.Stays() && (!was.Settles(change.Address) || !is.Settles(t.expect.address(t.run, addrs.PathOf(change.Address)).Address()))
+	})
+}
+
 func isAnotherList(ours, theirs cty.Value) bool {
 	ours, _ = source.Unmark(ours)
 	theirs, _ = source.Unmark(theirs)
@@ -89,9 +98,10 @@ func (l list) differsIn(other *source.Root) bool {
 // repetitions is what lies behind some counts and for_eaches.
 type repetitions struct {
 	// inputs are variables of the root.
-	inputs      []string
-	lists       []list
-	byWorkspace bool
+	inputs []string
+	lists  []list
+	// byWorkspace is set if terraform.workspace chooses something, and namesWorkspace if it is used at all.
+	byWorkspace, namesWorkspace bool
 }
 
 func (r *repetitions) follow(scope *source.Scope, expr hclsyntax.Expression, isCount bool) {
@@ -113,6 +123,7 @@ func (r *repetitions) follow(scope *source.Scope, expr hclsyntax.Expression, isC
 
 func (r *repetitions) note(scope *source.Scope, expr hclsyntax.Expression, isCount bool) {
 	r.byWorkspace = r.byWorkspace || picksByWorkspace(expr)
+	r.namesWorkspace = r.namesWorkspace || source.RefersTo(expr, "terraform")
 	if !isCount {
 		return
 	}
