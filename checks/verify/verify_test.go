@@ -312,3 +312,35 @@ func TestAnImportIntoAModuleFollowsARenameThere(t *testing.T) {
 		wantVerdict(t, review, proposal, refusal)
 	}
 }
+
+// reordering proposes to put the first entry of a.b's lists last, in a plan that has inserted it.
+func reordering(t *testing.T, head files, lists map[string][2]string, others ...*plan.Change) (*rule.Review, *verify.Proposal) {
+	t.Helper()
+	review := reviewOf(head, &plan.Plan{VarFiles: []string{"prod.tfvars"}, Changes: append(append(kept("a.b[0]"), change("a.b[1]", "create")), others...)})
+	proposal := &verify.Proposal{}
+	for _, name := range slices.Sorted(maps.Keys(lists)) {
+		proposal.Edits = append(proposal.Edits, replacing(t, head, name, lists[name][0], lists[name][1]).Edits...)
+	}
+	swap := func(_ *rule.Run, at addrs.Path) addrs.Path {
+		if index, ok := at[0].Key.Index(); ok {
+			return addrs.Path{{Name: at[0].Name, Key: addrs.IndexKey(1 - index)}}
+		}
+		return at
+	}
+	proposal.Readdressed, proposal.Address, proposal.Follow = []*source.Block{review.Runs[0].Head.Top.Module.Block("a.b")}, swap, swap
+	proposal.Restores = true
+	return review, proposal
+}
+
+func TestAListIsNotReorderedBesideThatOfAnotherWorkspace(t *testing.T) {
+	for dev, refusal := range map[string]string{"": "", `names = ["new", "other"]`: "dev.tfvars"} {
+		review, proposal := reordering(t, files{"prod.tfvars": `names = ["new", "old"]`, "dev.tfvars": dev, "main.tf": `
+variable "names" {}
+locals { zones = [0, 1] }
+resource "a" "b" {
+  count = length(var.names)
+  zone  = [var.names[count.index], local.zones[count.index]]
+}`}, map[string][2]string{"prod.tfvars": {`"new", "old"`, `"old", "new"`}, "main.tf": {"0, 1", "1, 0"}})
+		wantVerdict(t, review, proposal, refusal)
+	}
+}

@@ -63,6 +63,14 @@ func (t *trial) checkWorkspaces() error {
 	return nil
 }
 
+// checkParallelLists fails if a list is reordered along with one in another file, for which other workspaces have their own.
+func (t *trial) checkParallelLists() error {
+	if !t.expect.restores || len(t.draft.Files()) == 1 {
+		return nil
+	}
+	return t.checkWorkspaces()
+}
+
 // sameInEveryWorkspace reports whether the changes' instances, before and after the edits, are known without the workspace.
 // They are not if its name is a part of a file's or of a key.
 func (t *trial) sameInEveryWorkspace(changes []*plan.Change) bool {
