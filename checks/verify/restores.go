@@ -9,7 +9,7 @@ import (
 )
 
 // restores reports whether an argument differs from the plan's only because a list has its old order again:
-// it has the same elements, or the value that the state has, or belongs to an object that is new anyway.
+// it has the same elements, or the value that the state has, or belongs to an instance that is new anyway.
 func (p *place) restores(was, is *hclsyntax.Attribute) bool {
 	if !p.expect.restores || !p.sameText(was.Expr, is.Expr) && p.block.was.Syntax.Type != "module" {
 		return false
@@ -27,7 +27,8 @@ func (p *place) restores(was, is *hclsyntax.Attribute) bool {
 	}
 	holder := p.run.ChangeAt(p.expect.address(p.run, p.path))
 	if holder == nil || !holder.InState() {
-		return true
+		// A single object that picks an entry by its position would get another.
+		return p.path.Keyed()
 	}
 	_, after := p.sides(planned)
 	value, _ := after.eval(is.Expr)

@@ -344,3 +344,12 @@ resource "a" "b" {
 		wantVerdict(t, review, proposal, refusal)
 	}
 }
+
+func TestAReorderGivesANewObjectNoOtherEntry(t *testing.T) {
+	review, proposal := reordering(t, files{"main.tf": `
+locals { names = ["new", "old"] }
+resource "a" "b" { count = length(local.names) }
+resource "a" "primary" { of = local.names[0] }
+`}, map[string][2]string{"main.tf": {`"new", "old"`, `"old", "new"`}}, change("a.primary", "create"))
+	wantVerdict(t, review, proposal, "another value")
+}
