@@ -1,10 +1,13 @@
 package verify
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"steadyplan/checks/plan/pack"
 	"steadyplan/checks/source"
 )
 
@@ -51,4 +54,24 @@ func (p *place) hasSameElements(was, is hclsyntax.Expression) bool {
 	}
 	old := elements(before, was)
 	return old != nil && slices.Equal(old, elements(after, is))
+}
+
+var assignedName = regexp.MustCompile(`([\w-]+)"?\s*[=:]\s*("|<<)?`)
+
+// checkSecrets fails if a list is rewritten in a tfvars or Terragrunt file that sets a secret, which the patch could show.
+func (t *trial) checkSecrets() error {
+	for _, name := range t.draft.Files() {
+		if !t.expect.restores || source.IsConfig(name) {
+			continue
+		}
+		text, _ := t.review.HeadRepo.Read(name) // A new file has nothing.
+		for _, found := range assignedName.FindAllStringSubmatch(string(text), -1) {
+			variable := t.run.Head.Top.Module.Variables[found[1]]
+			if found[2] != "" && pack.NamesASecret(found[1]) ||
+				variable != nil && (source.IsTrue(variable.Argument("sensitive")) || source.IsTrue(variable.Argument("ephemeral"))) {
+				return fmt.Errorf("%s sets a secret, which the patch could show", name)
+			}
+		}
+	}
+	return nil
 }

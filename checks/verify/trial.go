@@ -176,7 +176,7 @@ func (t *trial) decide() error {
 		return err
 	}
 	t.edited = t.openEdited(nil, nil)
-	for _, check := range []func() error{t.checkCurrent, t.checkMeaning, t.checkState, t.checkParallelLists, t.checkHelps} {
+	for _, check := range []func() error{t.checkCurrent, t.checkMeaning, t.checkState, t.checkParallelLists, t.checkSecrets, t.checkHelps} {
 		err := check()
 		// Past a limit every value is unknown, which makes any other answer meaningless.
 		if limit := cmp.Or(t.run.Head.Err(), t.edited.Err()); limit != nil {

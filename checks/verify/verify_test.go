@@ -353,3 +353,14 @@ resource "a" "primary" { of = local.names[0] }
 `}, map[string][2]string{"main.tf": {`"new", "old"`, `"old", "new"`}}, change("a.primary", "create"))
 	wantVerdict(t, review, proposal, "another value")
 }
+
+func TestAListBesideASecretIsNotRewritten(t *testing.T) {
+	for line, refusal := range map[string]string{`region = "eu"`: "", `pin = 1234`: "sets a secret", `db = { password = "x" }`: "sets a secret"} {
+		review, proposal := reordering(t, files{"prod.tfvars": "names = [\"new\", \"old\"]\n" + line, "main.tf": `
+variable "names" {}
+variable "pin" { sensitive = true }
+resource "a" "b" { count = length(var.names) }
+`}, map[string][2]string{"prod.tfvars": {`"new", "old"`, `"old", "new"`}})
+		wantVerdict(t, review, proposal, refusal)
+	}
+}

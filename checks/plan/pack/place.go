@@ -95,6 +95,9 @@ func wordsOf(name string) []string {
 	return words
 }
 
+// NamesASecret reports whether text under such a name is hidden even where nothing marks it.
+func NamesASecret(name string) bool { return riskOfName(name) != open }
+
 func riskOfName(name string) risk {
 	words := wordsOf(name)
 	if len(words) == 0 || describingWords[words[len(words)-1]] {
