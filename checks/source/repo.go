@@ -40,6 +40,7 @@ type Repo struct {
 	units       memo[string, *Unit]
 	unitModules memo[moduleKey, *Module]
 	uses        func() *useIndex
+	links       func() []link
 
 	mu       sync.Mutex
 	sizes    map[string]int
@@ -55,6 +56,7 @@ func NewRepo(fsys fs.FS) *Repo {
 	r := &Repo{fsys: fsys, sizes: map[string]int{}, refusals: map[string]bool{}}
 	r.dirs = sync.OnceValue(func() []string { return r.foldersWith(IsConfig) })
 	r.uses = sync.OnceValue(r.indexUses)
+	r.links = sync.OnceValue(r.findLinks)
 	return r
 }
 

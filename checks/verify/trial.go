@@ -123,6 +123,9 @@ func (j *judge) checkUsers(proposal *Proposal) error {
 		if proposal.AnyCaller != nil && proposal.AnyCaller(dir) {
 			continue
 		}
+		if link := j.review.HeadRepo.LinkTo(name); link != "" {
+			return fmt.Errorf("%s is shared through the symbolic link %s, so the edit may reach other roots", name, link)
+		}
 		if !source.IsConfig(name) {
 			if err := j.checkUnits(name); err != nil {
 				return err

@@ -3,6 +3,7 @@ package verify_test
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -52,6 +53,9 @@ func reviewOf(head files, plans ...*plan.Plan) *rule.Review {
 	fsys := fstest.MapFS{}
 	for name, text := range head {
 		fsys[name] = &fstest.MapFile{Data: []byte(text)}
+		if target, isLink := strings.CutPrefix(text, "-> "); isLink {
+			fsys[name] = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
+		}
 	}
 	review := &rule.Review{HeadRepo: source.NewRepo(fsys)}
 	for _, p := range plans {
@@ -145,6 +149,9 @@ func TestEveryUserNeedsAWholePlan(t *testing.T) {
 		{name: "a unit", others: files{"live/terragrunt.hcl": `terraform { source = "../m" }`}, refusal: "no plan for live"},
 		{name: "a computed source", others: files{"dev/main.tf": `module "m" { source = "../${var.m}" }`}, refusal: "no plan for dev"},
 		{name: "a computed source elsewhere", others: files{"dev/main.tf": `module "m" { source = "../modules/${var.m}" }`}},
+		{name: "a link to the file", others: files{"dev/main.tf": "-> ../m/main.tf"}, refusal: "link dev/main.tf"},
+		{name: "a link to the folder", others: files{"dev/m": "-> ../m"}, refusal: "link dev/m"},
+		{name: "a link to another file", others: files{"m/versions.tf": "", "dev/versions.tf": "-> ../m/versions.tf"}},
 		{name: "a failed plan", plan: plan.Plan{Failed: true}, refusal: "failed or does not cover"},
 		{name: "a targeted plan", plan: plan.Plan{Incomplete: "targeted"}, refusal: "failed or does not cover"},
 	} {
