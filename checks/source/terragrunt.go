@@ -1,11 +1,13 @@
 package source
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -93,6 +95,11 @@ func (c *terragruntConfig) sourceArgument() *hclsyntax.Attribute {
 func (c *terragruntConfig) readSource(unit *Unit) {
 	if argument := c.sourceArgument(); argument != nil {
 		unit.source, unit.SourceAt = sourceOf(argument.Expr, c.eval(argument.Expr), unit.Dir), argument.SrcRange
+		// Terragrunt also takes a path that starts with no dot, and ignores a query after one.
+		text, _, _ := strings.Cut(cmp.Or(unit.source.text, textOf(c.eval(argument.Expr))), "?")
+		if dir, inside := inRepository(unit.Dir, text); inside && c.reader.repo.Module(dir) != nil {
+			unit.source = moduleSource{kind: localSource, dir: dir, name: path.Base(dir)}
+		}
 	}
 }
 

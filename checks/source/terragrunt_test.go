@@ -72,6 +72,8 @@ func TestRootsOf(t *testing.T) {
 		{"a local", "r/main.tf", "locals { m = \"unused\" }\nmodule \"m\" { source = \"../modules/${local.m}\" }", "modules/unused", "r"},
 		{"a variable", "r/main.tf", `module "m" { source = "../modules/${var.m}" }`, "modules/db", "live/db r"},
 		{"a variable before another name", "r/main.tf", `module "m" { source = "${var.m}/unused" }`, "modules/db", "live/db"},
+		{"a path without a dot", "terragrunt.hcl", `terraform { source = "modules/unused" }`, "modules/unused", "."},
+		{"a path with a query", "u/terragrunt.hcl", `terraform { source = "../modules//db?ref=v1" }`, "modules/db", "live/db u"},
 		{"a stack's template", "u/terragrunt.hcl", `terraform { source = "../../../modules/db" }`, "modules/db", "live/db u"},
 		{"an include that is not here", "u/terragrunt.hcl", `include { path = get_env("X") }`, "modules/db", "live/db u"},
 		{"files that read each other", "u/terragrunt.hcl", `terraform { source = read_terragrunt_config("terragrunt.hcl").terraform.source }`, "modules/db", "live/db u"},
