@@ -74,6 +74,11 @@ func TestRootsOf(t *testing.T) {
 		{"a variable before another name", "r/main.tf", `module "m" { source = "${var.m}/unused" }`, "modules/db", "live/db"},
 		{"a path without a dot", "terragrunt.hcl", `terraform { source = "modules/unused" }`, "modules/unused", "."},
 		{"a path with a query", "u/terragrunt.hcl", `terraform { source = "../modules//db?ref=v1" }`, "modules/db", "live/db u"},
+		{"a call in a unit's own file", "live/db/more.tf", `module "m" { source = "../unused" }`, "modules/unused", "live/db"},
+		{
+			"a generated call", "u/terragrunt.hcl",
+			"generate \"m\" {\n path = \"m.tf\"\n contents = <<EOT\nmodule \"m\" { source = \"../modules/db\" }\nEOT\n}", "modules/db", "live/db u",
+		},
 		{"a stack's template", "u/terragrunt.hcl", `terraform { source = "../../../modules/db" }`, "modules/db", "live/db u"},
 		{"an include that is not here", "u/terragrunt.hcl", `include { path = get_env("X") }`, "modules/db", "live/db u"},
 		{"files that read each other", "u/terragrunt.hcl", `terraform { source = read_terragrunt_config("terragrunt.hcl").terraform.source }`, "modules/db", "live/db u"},

@@ -51,8 +51,21 @@ func (r *Repo) indexUses() *useIndex {
 		case source.dir != dir:
 			add(dir, source)
 		}
+		for _, call := range r.addedCalls(r.Unit(dir)) {
+			add(dir, call.moduleSource())
+		}
 	}
 	return index
+}
+
+// addedCalls returns the module calls in a unit's own and generated files. Their paths start from the unit's source.
+func (r *Repo) addedCalls(unit *Unit) []*Block {
+	dir := r.ModuleOf(unit.Dir)
+	var own *Module
+	if dir != unit.Dir {
+		own = r.Module(unit.Dir)
+	}
+	return unit.laidOver(&Module{Dir: dir}, own).Blocks("module")
 }
 
 // findUnits leaves out a terragrunt.hcl that other units include or read, unless there is something to plan in it.
