@@ -73,6 +73,9 @@ func (r *Repo) readUnit(dir string, file *File) *Unit {
 		config.readInputs(unit)
 		config.readGenerated(unit)
 	}
+	if !slices.ContainsFunc(unit.Reads, r.disablesSignatures) {
+		unit.generatedNames = slices.DeleteFunc(unit.generatedNames, func(name string) bool { return name == "" })
+	}
 	if slices.ContainsFunc(merged, (*terragruntConfig).setsVariables) {
 		unit.inputs = nil
 	}

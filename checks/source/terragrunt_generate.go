@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"path"
 	"regexp"
 	"slices"
@@ -24,7 +25,16 @@ const unknownReference = "terraform.unknown"
 // holdsSettings matches the usual names of generated files that declare no objects.
 var holdsSettings = regexp.MustCompile(`provider|backend|version`)
 
+// disablesSignatures reports whether a file may have Terragrunt generate others that do not say so.
+func (r *Repo) disablesSignatures(name string) bool {
+	data, _ := r.readData(name)
+	return bytes.Contains(data, []byte("disable_signature"))
+}
+
 func (c *terragruntConfig) readGenerated(unit *Unit) {
+	if c.file.Body.Attributes["generate"] != nil {
+		unit.generatedNames = append(unit.generatedNames, "")
+	}
 	for _, block := range c.blocks("generate") {
 		label := strings.Join(block.Labels, "")
 		unit.generated = slices.DeleteFunc(unit.generated, func(earlier generatedFile) bool { return earlier.label == label })

@@ -90,3 +90,17 @@ func TestRootsOf(t *testing.T) {
 		}
 	}
 }
+
+func TestUnsignedFilesThatCannotBeNamed(t *testing.T) {
+	for text, want := range map[string]int{
+		`generate = { a = { path = "a.tf" } }`:                                   0,
+		`generate = { a = { path = "a.tf", disable_signature = true } }`:         1,
+		"generate \"a\" {\n path = get_env(\"A\")\n}":                            0,
+		"generate \"a\" {\n path = get_env(\"A\")\n disable_signature = true\n}": 1,
+	} {
+		unit := repoOf(map[string]string{"terragrunt.hcl": "terraform { source = \"tfr:///a/b/c\" }\n" + text}).Unit(".")
+		if _, generated, _ := unit.Remote(); len(generated) != want {
+			t.Errorf("%s: got %q", text, generated)
+		}
+	}
+}

@@ -26,7 +26,7 @@ type RemoteUnit struct {
 	// Folder is the unit's own, with its cache.
 	Folder fs.FS
 	Source string
-	// Generated are the names of the files that its generate blocks write.
+	// Generated are the names of the files that its generate blocks write. "" stands for any that bear no signature and cannot be named.
 	Generated []string
 }
 
@@ -37,7 +37,7 @@ func WithUnitSource(downloaded map[string][]byte, unit RemoteUnit, private bool)
 		_, err := fs.Stat(unit.Folder, path.Join(path.Dir(name), ".terragrunt-module-manifest"))
 		return err == nil
 	})
-	if config == "" || !private && !publicUnitSource.MatchString(unit.Source) {
+	if config == "" || slices.Contains(unit.Generated, "") || !private && !publicUnitSource.MatchString(unit.Source) {
 		return downloaded, nil
 	}
 	const levelsOfCache = 3
@@ -59,7 +59,7 @@ func WithUnitSource(downloaded map[string][]byte, unit RemoteUnit, private bool)
 			return downloaded, fmt.Errorf("the unit's source: %w", err)
 		}
 		for name, text := range module {
-			if dir != planned || !unit.writes(name, text) {
+			if !unit.writes(planned, path.Join(dir, name), text) {
 				files[path.Join(plan.ModulesFolder, unitFolder, dir, name)] = text
 			}
 		}
@@ -74,8 +74,9 @@ func WithUnitSource(downloaded map[string][]byte, unit RemoteUnit, private bool)
 	return files, nil
 }
 
-// writes reports whether a file in the cache comes from the unit, and not from its source.
-func (u RemoteUnit) writes(name string, text []byte) bool {
-	_, err := fs.Stat(u.Folder, name)
-	return err == nil || slices.Contains(u.Generated, name) || generatedText.Match(text)
+// writes reports whether a file in the cache comes from the unit, which is planned in a folder there, and not from its source.
+func (u RemoteUnit) writes(planned, name string, text []byte) bool {
+	_, err := fs.Stat(u.Folder, path.Base(name))
+	return err == nil && path.Dir(name) == planned || generatedText.Match(text) ||
+		slices.ContainsFunc(u.Generated, func(generated string) bool { return path.Join(planned, generated) == name })
 }
