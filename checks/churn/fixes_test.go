@@ -1,9 +1,12 @@
 package churn_test
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
+
+	"steadyplan/checks/plan"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -209,4 +212,80 @@ func TestOneFindingWithoutSource(t *testing.T) {
 			t.Errorf("%s: got %+v, want one %s", name, findings, rule)
 		}
 	}
+}
+
+// pickingEvents gives the list of a recorded shift another expression, and its plan the variables of a prod.tfvars.
+func pickingEvents(t *testing.T, list, variables, prod string) *change {
+	t.Helper()
+	c := recorded(t, "count-shift-in-one-hunk")
+	c.base = nil
+	c.replace("main.tf", `["order-paid", "order-shipped"]`, list)
+	c.write("picked.tf", variables)
+	c.write("prod.tfvars", prod)
+	c.plans[0].VarFiles = []string{"prod.tfvars"}
+	return c
+}
+
+func TestAVarFileMayGiveAnotherListWithoutWritingIt(t *testing.T) {
+	c := pickingEvents(t, `{ prod = ["order-paid", "order-shipped"], dev = ["a", "b"] }[var.env]`, `variable "env" {}`, `env = "prod"`)
+	c.wantFixed("main.tf", "for_each")
+	c.write("dev.tfvars", `env = "dev"`)
+	c.wantNoFix("dev.tfvars")
+
+	c = pickingEvents(t, "var.events", "variable \"env\" { default = \"\" }\nvariable \"events\" { default = [] }", `events = ["order-paid", "order-shipped"]`)
+	c.write("dev.tfvars", `env = "dev"`)
+	c.wantFixed("main.tf", "for_each")
+	c.replace("picked.tf", "[]", `["a", "b"]`)
+	c.wantNoFix("dev.tfvars")
+}
+
+func TestVarFilesOutsideTheRootAreWorkspacesToo(t *testing.T) {
+	for _, other := range []string{"envs/prod/other.tfvars", "envs/dev/app.tfvars"} {
+		c := pickingEvents(t, "var.events", `variable "events" {}`, "")
+		for _, name := range slices.Collect(maps.Keys(c.head)) {
+			c.head["app/"+name] = c.head[name]
+			delete(c.head, name)
+		}
+		c.plans[0].Root, c.plans[0].VarFiles = "app", []string{"../envs/prod/app.tfvars"}
+		c.write("envs/prod/app.tfvars", `events = ["order-paid", "order-shipped"]`)
+		c.wantFixed("app/main.tf", "for_each")
+		c.write(other, `events = ["a", "b"]`)
+		c.wantNoFix(other)
+	}
+}
+
+func TestTheWorkspaceInANameMayStillChooseTheList(t *testing.T) {
+	c := pickingEvents(t, `jsondecode(file("${terraform.workspace}.json"))`, "", "")
+	c.write("prod.json", `["order-paid", "order-shipped"]`)
+	c.wantNoFix("depends on the workspace")
+
+	// Keys would hold one workspace's name. Positions are the same in all.
+	c = pickingEvents(t, `["${terraform.workspace}-paid", "${terraform.workspace}-shipped"]`, "", "")
+	c.plans[0].Label = "order"
+	c.wantFixed("main.tf", "event_v2")
+}
+
+func TestAListThatIsChosenFromOutsideNeedsAPlanForEachChoice(t *testing.T) {
+	const list = `["order-paid", "order-shipped"]`
+	for others, refusal := range map[string]string{`dev = []`: "", `dev = ["other"]`: "chooses among several lists"} {
+		c := recorded(t, "count-shift-in-one-hunk")
+		c.replace("main.tf", list, "{ prod = "+list+", "+others+" }[var.env]")
+		c.write("variables.tf", `variable "env" {}`)
+		c.plans[0].Variables = map[string]plan.Value{"env": plan.NewValue("prod", nil, nil)}
+		if refusal == "" {
+			c.wantFixed("main.tf", "for_each")
+		} else {
+			c.wantNoFix(refusal)
+		}
+	}
+}
+
+func TestALoneVarFileSuggestsAWorkspaceWithTheDefaults(t *testing.T) {
+	const list = `["order-paid", "order-shipped"]`
+	c := recorded(t, "count-shift-in-one-hunk")
+	c.replace("main.tf", list, "var.events")
+	c.write("variables.tf", `variable "events" { default = ["other"] }`)
+	c.write("prod.tfvars", "events = "+list)
+	c.plans[0].VarFiles = []string{"prod.tfvars"}
+	c.wantNoFix("without prod.tfvars")
 }

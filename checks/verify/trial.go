@@ -129,6 +129,9 @@ func (j *judge) checkUsers(proposal *Proposal) error {
 		if proposal.AnyCaller != nil && proposal.AnyCaller(dir) {
 			continue
 		}
+		if link := j.review.HeadRepo.LinkTo(name); link != "" {
+			return fmt.Errorf("%s is shared through the symbolic link %s, so the edit may reach other roots", name, link)
+		}
 		if !source.IsConfig(name) {
 			if err := j.checkUnits(name); err != nil {
 				return err
@@ -185,7 +188,7 @@ func (t *trial) decide() error {
 		return err
 	}
 	t.edited = t.openEdited(nil, nil)
-	for _, check := range []func() error{t.checkCurrent, t.checkMeaning, t.checkState, t.checkHelps} {
+	for _, check := range []func() error{t.checkCurrent, t.checkMeaning, t.checkState, t.checkParallelLists, t.checkSecrets, t.checkHelps} {
 		err := check()
 		// Past a limit every value is unknown, which makes any other answer meaningless.
 		if limit := cmp.Or(t.run.Head.Err(), t.edited.Err()); limit != nil {
