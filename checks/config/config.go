@@ -35,6 +35,8 @@ type Config struct {
 	Ignore    []Ignore
 	// AcceptByAuthor lets a writer accept a finding on their own pull request.
 	AcceptByAuthor bool
+	// OnlyFindings keeps the bot from commenting on deletes that have no finding.
+	OnlyFindings bool
 }
 
 // Ignore silences the findings that match all of its non-empty patterns.

@@ -84,6 +84,7 @@ func (p *parser) file(top *yaml.Node) {
 	p.mapping(top, "key", map[string]func(*yaml.Node){
 		"mode":    func(n *yaml.Node) { c.Mode = Mode(p.choice(n, "mode", string(Block), string(Report))) },
 		"timeout": p.timeout,
+		"comment": func(n *yaml.Node) { c.OnlyFindings = p.choice(n, "comment", "destroys", "findings") == "findings" },
 		"artifacts": func(n *yaml.Node) {
 			if c.Artifacts = p.patterns(n); len(c.Artifacts) == 0 {
 				p.fail(n, "artifacts needs at least one pattern, or no plan would ever be found")
