@@ -8,7 +8,7 @@ import (
 	"steadyplan/bot/marker"
 )
 
-// writeReport keeps the one comment up to date. A pull request that never had a finding gets none.
+// writeReport keeps the one comment up to date. A pull request that never earned one gets none.
 func (t *task) writeReport(ctx context.Context, a *assessment) error {
 	text, errorsShown := a.markdown(), a.errorsDigest()
 	return t.unlessRefused("the comment", t.clock.Retry(ctx, func() error {
@@ -27,7 +27,7 @@ func (t *task) writeReport(ctx context.Context, a *assessment) error {
 			}
 		}
 		switch body := mark.String() + text; {
-		case at < 0 && len(a.report.Findings) > 0:
+		case at < 0 && a.earnsComment():
 			return t.created(t.repo.PostComment(ctx, a.pull.Number, body))
 		case at >= 0 && !sameText(comments[at].Body, body):
 			return t.repo.EditComment(ctx, comments[at].ID, body)
@@ -35,6 +35,11 @@ func (t *task) writeReport(ctx context.Context, a *assessment) error {
 			return nil
 		}
 	}))
+}
+
+func (a *assessment) earnsComment() bool {
+	_, notable := a.report.Destroyed()
+	return len(a.report.Findings) > 0 || notable > 0 && !a.settings.OnlyFindings
 }
 
 // findReport returns where the report is, or -1, and its mark.

@@ -62,9 +62,14 @@ func (a *assessment) markdown() string {
 		waits += "\nThe wait ends at " + a.verdict.Deadline.UTC().Format(timeFormat) + ".\n\n"
 	}
 	text := "### steadyplan: " + a.title() + "\n\n"
+	options := templates.Options{Budget: reportBudget - len(waits), Link: a.link, Commands: a.pull != nil}
+	destroyed, _ := a.report.Destroyed()
 	switch report := a.shown(); {
 	case len(report.Findings)+len(report.Problems) > 0 || waits == "" && len(report.Plans) > 0:
-		text = templates.Markdown(report, templates.Options{Budget: reportBudget - len(waits), Link: a.link, Commands: a.pull != nil}) + "\n"
+		text = templates.Markdown(report, options) + "\n"
+	case destroyed > 0:
+		options.Title = a.title() // It is too early to say that there are no findings.
+		text = templates.Markdown(report, options) + "\n"
 	case waits == "":
 		text += lines(report.Notes, "> %s\n\n") + "Nothing changed that calls for a Terraform plan. A plan that arrives anyway is still reviewed.\n\n"
 	}
@@ -146,7 +151,7 @@ func (a *assessment) checkContent(pulls int) hub.CheckContent {
 	for _, f := range located {
 		content.Output.Annotations = append(content.Output.Annotations, hub.Annotation{
 			Path: f.File, StartLine: f.Line, EndLine: f.Line, Level: levels[f.Severity], Title: f.Rule + " " + f.ID,
-			Message: templates.Truncate(templates.Plain(f.Message()), mostMessageBytes),
+			Message: templates.Truncate(templates.FullMessage(f), mostMessageBytes),
 		})
 	}
 	if a.pull != nil && !a.pull.FromFork() && !a.lacksPlans() && len(a.fixes()) > 0 {

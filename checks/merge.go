@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"steadyplan/checks/churn"
 	"steadyplan/checks/config"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/rule"
@@ -19,6 +20,8 @@ func assemble(review *rule.Review, runs []*checked, settings config.Config) *Rep
 	head := review.HeadRepo
 	report := &Report{ReportOnly: settings.Mode == config.Report, Findings: merge(review, runs), Notes: notes(runs, head)}
 	for _, r := range runs {
+		r.guard("the list of destroyed objects", func() { r.summary.Destroys = churn.Destroys(r.Run) })
+		r.summary.Flags, r.summary.Tool = r.flags(), r.tool()
 		report.Plans = append(report.Plans, r.summary)
 		report.Problems = append(report.Problems, r.problems...)
 	}
@@ -36,11 +39,35 @@ func assemble(review *rule.Review, runs []*checked, settings config.Config) *Rep
 	return report
 }
 
+// flags returns the flags of all of a plan's findings.
+func (r *checked) flags() []string {
+	var flags []string
+	for _, f := range r.Findings {
+		flags = append(flags, f.Flags...)
+	}
+	slices.Sort(flags)
+	return slices.Compact(flags)
+}
+
+func (r *checked) tool() string {
+	switch {
+	case r.Head != nil && r.Head.Unit != nil:
+		return "terragrunt"
+	case r.Plan.OpenTofu:
+		return "tofu"
+	default:
+		return "terraform"
+	}
+}
+
 // merged is one finding, and the runs in which it came up.
 type merged struct {
 	finding.Finding
 	// substance has an entry for each plan: what the finding destroys or takes away there.
 	substance []string
+	// wordedFor is the plan whose words the finding has, and varies is set when another plan's differ.
+	wordedFor string
+	varies    bool
 }
 
 // merge shows the same finding in many plans once.
@@ -54,19 +81,24 @@ func merge(review *rule.Review, runs []*checked) []finding.Finding {
 				strings.Join(f.Addresses, "\x00"), fmt.Sprint(f.Moves))
 			m := byKey[key]
 			if m == nil {
-				m = &merged{Finding: f}
+				m = &merged{Finding: f, wordedFor: r.summary.Name()}
+				m.Tool = r.tool()
 				byKey[key] = m
 				all = append(all, m)
 			} else {
 				m.absorb(review, f)
 			}
 			m.Roots, m.Labels = including(m.Roots, r.Plan.Root), including(m.Labels, r.label)
+			m.Plans = including(m.Plans, r.summary.Name())
 			m.substance = including(m.substance, substance(f, r, actions))
 		}
 	}
 	findings := make([]finding.Finding, len(all))
 	for i, m := range all {
 		m.ID = digest(m.substance...)[:16]
+		if m.varies && len(m.Plans) > 1 {
+			m.Detail = finding.Sentences(m.Detail, finding.Textf("These details are those of %s.", finding.Code(m.wordedFor)))
+		}
 		findings[i] = m.Finding
 	}
 	return findings
@@ -74,6 +106,7 @@ func merge(review *rule.Review, runs []*checked) []finding.Finding {
 
 // absorb adds what the same finding says in another plan. A fix must then serve both plans.
 func (m *merged) absorb(review *rule.Review, other finding.Finding) {
+	m.varies = m.varies || !slices.Equal(m.Summary, other.Summary) || !slices.Equal(m.Detail, other.Detail) || !slices.Equal(m.Flags, other.Flags)
 	seen := map[finding.Access]bool{}
 	for _, row := range m.Access {
 		seen[row] = true

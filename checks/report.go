@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -34,6 +35,32 @@ type PlanSummary struct {
 	Incomplete string
 	// Folders are the root and the local modules that it uses.
 	Folders []string
+	// Destroys are all objects that the plan deletes or replaces.
+	Destroys []finding.Destroy
+	// Flags are those of all its findings, which work only together, and Tool is the program whose plan command takes them.
+	Flags []string
+	Tool  string
+}
+
+// Name is what a report calls the plan.
+func (p PlanSummary) Name() string {
+	name := cmp.Or(p.Root, p.Origin)
+	if p.Label != "" {
+		name += " (" + p.Label + ")"
+	}
+	return name
+}
+
+// Destroyed counts the objects that the plans delete or replace, and those of them whose types are not replaced by routine.
+func (r *Report) Destroyed() (all, notable int) {
+	for _, p := range r.Plans {
+		for _, d := range p.Destroys {
+			if all++; !d.Routine {
+				notable++
+			}
+		}
+	}
+	return all, notable
 }
 
 // Blocks reports whether a finding or a failed plan stops the merge. No config or acceptance clears a failed plan.

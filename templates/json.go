@@ -27,12 +27,32 @@ type jsonPlan struct {
 	Delete     int    `json:"delete"`
 	Failed     bool   `json:"failed,omitempty"`
 	Incomplete string `json:"incomplete,omitempty"`
+
+	Destroys []jsonDestroy `json:"destroys"`
+	Flags    []string      `json:"flags,omitempty"`
+}
+
+type jsonDestroy struct {
+	Address  string        `json:"address"`
+	Action   string        `json:"action"`
+	Name     string        `json:"name,omitempty"`
+	Deposed  string        `json:"deposed,omitempty"`
+	Reason   string        `json:"reason,omitempty"`
+	ForcedBy []jsonForcing `json:"forced_by,omitempty"`
+}
+
+type jsonForcing struct {
+	Argument string `json:"argument"`
+	Old      string `json:"old,omitempty"`
+	New      string `json:"new,omitempty"`
 }
 
 type jsonFinding struct {
 	ID        string           `json:"id"`
 	Rule      string           `json:"rule"`
 	Severity  finding.Severity `json:"severity"`
+	Accepted  bool             `json:"accepted,omitempty"`
+	Group     string           `json:"group,omitempty"`
 	Roots     []string         `json:"roots"`
 	Labels    []string         `json:"labels,omitempty"`
 	Addresses []string         `json:"addresses"`
@@ -68,24 +88,40 @@ type jsonFix struct {
 
 // JSON writes the report for programs.
 func JSON(w io.Writer, report *checks.Report) error {
+	groupOf := map[string]string{}
+	for _, group := range report.Groups() {
+		for _, f := range group {
+			if len(group) > 1 {
+				groupOf[f.ID] = group[0].ID
+			}
+		}
+	}
 	return encode(w, jsonReport{
 		FormatVersion: "1",
 		// A program that reads only this field must not pass what was not checked.
 		Blocks: report.Blocks() || len(report.Problems) > 0,
 		Plans: each(report.Plans, func(p checks.PlanSummary) jsonPlan {
-			return jsonPlan{p.Root, p.Label, p.Create, p.Update, p.Delete, p.Failed, p.Incomplete}
+			return jsonPlan{p.Root, p.Label, p.Create, p.Update, p.Delete, p.Failed, p.Incomplete, each(p.Destroys, destroyJSON), p.Flags}
 		}),
-		Findings: each(report.Findings, findingJSON),
+		Findings: each(report.Findings, func(f finding.Finding) jsonFinding { return findingJSON(f, groupOf[f.ID]) }),
 		Problems: each(report.Problems, Plain),
 		Notes:    each(report.Notes, Plain),
 	})
 }
 
-func findingJSON(f finding.Finding) jsonFinding {
+func destroyJSON(d finding.Destroy) jsonDestroy {
+	return jsonDestroy{
+		Address: d.Address, Action: action(d), Name: d.Name, Deposed: d.Deposed, Reason: Plain(d.Reason),
+		ForcedBy: each(d.ForcedBy, func(f finding.Forcing) jsonForcing { return jsonForcing(f) }),
+	}
+}
+
+func findingJSON(f finding.Finding, group string) jsonFinding {
 	out := jsonFinding{
+		Accepted: f.Accepted != nil, Group: group,
 		ID: f.ID, Rule: f.Rule, Severity: f.Severity, Roots: append([]string{}, f.Roots...), Labels: f.Labels,
 		Addresses: append([]string{}, f.Addresses...), File: f.File, Line: f.Line,
-		Summary: Plain(f.Summary), Message: fullMessage(f), Keys: f.Keys, Flags: f.Flags,
+		Summary: Plain(f.Summary), Message: FullMessage(f), Keys: f.Keys, Flags: f.Flags,
 		Withheld: Printable(f.Withheld), Evidence: each(f.Evidence, Plain),
 		Moves:  each(f.Moves, func(m finding.Move) jsonMove { return jsonMove(m) }),
 		Access: each(f.Access, func(a finding.Access) jsonAccess { return jsonAccess(a) }),
@@ -96,12 +132,12 @@ func findingJSON(f finding.Finding) jsonFinding {
 	return out
 }
 
-// fullMessage is for the formats that have one field for all that a reader must know.
-func fullMessage(f finding.Finding) string {
+// FullMessage is for the formats that have one field for all that a reader must know.
+func FullMessage(f finding.Finding) string {
 	if len(f.Flags) == 0 {
 		return Plain(f.Message())
 	}
-	return Plain(f.Message()) + " " + Printable(applyCommand(f))
+	return Plain(f.Message()) + " " + Printable(planCommand(f.Tool, f.Flags))
 }
 
 // each never returns nil, so that an empty list is written as [].

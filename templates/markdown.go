@@ -19,6 +19,8 @@ type Options struct {
 	Link func(finding.Location) string
 	// Commands adds how to accept a finding, for places where the bot listens.
 	Commands bool
+	// Title takes the place of the report's headline.
+	Title string
 }
 
 func (o Options) budget() int {
@@ -34,33 +36,59 @@ const leftOutRoom = 200
 // Markdown writes the report within the budget. What does not fit is shortened, then counted, mildest first.
 func Markdown(report *checks.Report, options Options) string {
 	budget := options.budget()
-	head := "### steadyplan: " + Headline(report) + "\n\n" + problemList(report.Problems, budget/5)
-	tail := accessTable(report.Findings, budget/6) + planTable(report.Plans, budget/6) + footer(report, options, budget/10)
-	text := head + findingList(report.Findings, options, budget-len(head)-len(tail)) + tail
+	title := cmp.Or(options.Title, Headline(report))
+	head := "### steadyplan: " + title + "\n\n" + problemList(report.Problems, budget/5)
+	destroysRoom := budget / 6
+	if len(report.Findings) == 0 {
+		destroysRoom = budget / 2
+	}
+	tail := flagList(report.Plans, budget/8) + destroyTable(report.Plans, destroysRoom) +
+		accessTable(report.Findings, budget/8) + planTable(report.Plans, budget/8) + footer(report, options, budget/10)
+	text := head + findingList(report.Groups(), options, budget-len(head)-len(tail)) + tail
 	if len(text) > budget {
-		return Truncate(Headline(report), budget)
+		return Truncate(title, budget)
 	}
 	return strings.TrimRight(text, "\n") + "\n"
 }
 
-func findingList(findings []finding.Finding, options Options, room int) string {
-	room -= leftOutRoom
-	one := options
-	one.Budget = max(1, room/min(3, max(1, len(findings))))
+// findingBlocks writes each finding in full, until they exceed the room. Those after the first of a group form a list.
+func findingBlocks(groups [][]finding.Finding, options Options, room int) []string {
+	var blocks []string
 	patchShown := map[string]bool{}
-	var full []string
-	for size := 0; size <= room && len(full) < len(findings); size += len(full[len(full)-1]) {
-		f := findings[len(full)]
-		full = append(full, findingBlock(f, one, f.Fix != nil && patchShown[f.Fix.Patch])+"\n")
-		if f.Fix != nil {
-			patchShown[f.Fix.Patch] = true
+	for _, group := range groups {
+		said := newEchoes()
+		for i, f := range group {
+			if room < 0 {
+				return blocks
+			}
+			block := findingBlock(said.without(f), options, setting{follows: i > 0, patchAbove: f.Fix != nil && patchShown[f.Fix.Patch]}) + "\n"
+			if i > 0 {
+				block = "- " + strings.TrimPrefix(indented(block, "  "), "  ")
+			}
+			if i == 1 {
+				block = sameCause + "\n\n" + block
+			}
+			if f.Fix != nil && f.Accepted == nil {
+				patchShown[f.Fix.Patch] = true
+			}
+			blocks, room = append(blocks, block), room-len(block)
 		}
 	}
-	if text := strings.Join(full, ""); len(text) <= room {
+	return blocks
+}
+
+func findingList(groups [][]finding.Finding, options Options, room int) string {
+	room -= leftOutRoom
+	findings, one := slices.Concat(groups...), options
+	one.Budget = max(1, room/min(3, max(1, len(findings))))
+	full := findingBlocks(groups, one, room)
+	if text := strings.Join(full, ""); len(text) <= room || len(findings) == 0 {
 		return text
 	}
 	text, shown := fill(len(full), room*2/3, func(i int) string { return full[i] })
+	// A notice that follows an error in its group must not take the place of a later error.
 	rest := findings[shown:]
+	slices.SortStableFunc(rest, func(a, b finding.Finding) int { return cmp.Compare(a.Severity.Rank(), b.Severity.Rank()) })
 	lines, listed := fill(len(rest), room-len(text), func(i int) string { return findingLine(rest[i], options) })
 	return text + lines + "\n" + leftOut(listed, rest[listed:])
 }
@@ -145,7 +173,7 @@ func planTable(plans []checks.PlanSummary, room int) string {
 	})
 	table := section("| Root | Create | Update | Delete |\n|---|--:|--:|--:|\n", "root", len(changed), room, func(i int) string {
 		p := changed[i]
-		name := cell(planName(p))
+		name := cell(p.Name())
 		if p.Root == "." {
 			name += " (top level)"
 		}

@@ -23,11 +23,24 @@ var (
 
 // FindingMarkdown writes one finding, with its patch if the budget has room for it.
 func FindingMarkdown(f finding.Finding, options Options) string {
-	return findingBlock(f, options, false)
+	return findingBlock(f, options, setting{alone: true})
 }
 
-func findingBlock(f finding.Finding, options Options, patchAbove bool) string {
-	text := fmt.Sprintf("%s **%s**\n", mark(f), strings.TrimSpace(Inline(clipped(f.Summary, mostSentenceBytes))))
+// setting is what stands around a finding.
+type setting struct {
+	// alone is set outside a report, which has one place for the flags of all findings.
+	alone bool
+	// follows is set below the first finding of a group.
+	follows    bool
+	patchAbove bool
+}
+
+func findingBlock(f finding.Finding, options Options, around setting) string {
+	summary := strings.TrimSpace(Inline(clipped(f.Summary, mostSentenceBytes)))
+	if !around.follows {
+		summary = "**" + summary + "**"
+	}
+	text := mark(f) + " " + summary + "\n"
 	add := func(part string) bool {
 		fits := len(text)+len(part)+1 <= options.budget()
 		if fits && part != "" {
@@ -37,21 +50,22 @@ func findingBlock(f finding.Finding, options Options, patchAbove bool) string {
 	}
 	add(byline(f, options) + "\n")
 	if f.Accepted != nil {
-		add(Inline(finding.Textf("Accepted by %s: %s", finding.Code(f.Accepted.By), Truncate(f.Accepted.Reason, mostSentenceBytes))) + "\n")
-		return text
-	}
-	if why := finding.Sentences(clipped(f.Detail, mostSentenceBytes), clipped(f.Advice, mostSentenceBytes)); len(why) > 0 {
+		add(Inline(acceptance(f)) + "\n")
+	} else if why := finding.Sentences(clipped(f.Detail, mostSentenceBytes), clipped(f.Advice, mostSentenceBytes)); len(why) > 0 {
 		add(Inline(why) + "\n")
 	}
-	if len(f.Flags) > 0 && !add(shownCode("sh", applyCommand(f))) {
-		add("The flags are too long to show here; `steadyplan check` prints them.\n")
+	if around.alone && len(f.Flags) > 0 && !add(shownCode("sh", planCommand(f.Tool, f.Flags))) {
+		add(flagsTooLong)
+	}
+	if f.Accepted != nil {
+		return text
 	}
 	add(graph(f.Chain))
 	if f.Fix == nil {
 		return text
 	}
 	title := Inline(finding.Text{{Text: Truncate(f.Fix.Title, mostNameBytes)}})
-	if patchAbove {
+	if around.patchAbove {
 		add("Fix: " + title + " (the patch above).\n")
 	} else if !add(fmt.Sprintf("Fix: %s.\n\n<details><summary>Patch</summary>\n\n%s\n</details>\n", title, shownCode("diff", f.Fix.Patch))) {
 		add(fmt.Sprintf("Fix: %s. The patch is too long to show here; `%s` applies it.\n", title, fixCommand(f)))
@@ -86,8 +100,8 @@ func byline(f finding.Finding, options Options) string {
 		}
 		parts = append(parts, where)
 	}
-	if len(f.Roots) > 1 || len(f.Roots) == 1 && f.Roots[0] != "." {
-		parts = append(parts, "in "+Inline(clipped(finding.Names(f.Roots, mostRoots), mostSentenceBytes)))
+	if plans := plansOf(f); plans != nil {
+		parts = append(parts, "in "+Inline(clipped(plans, mostSentenceBytes)))
 	}
 	return "<sub>" + strings.Join(append(parts, "ID `"+f.ID+"`"), " · ") + "</sub>"
 }

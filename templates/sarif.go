@@ -55,8 +55,13 @@ type sarifNotice struct {
 type sarifResult struct {
 	RuleID string `json:"ruleId"`
 	sarifNotice
-	Locations    []sarifLocation   `json:"locations,omitempty"`
-	Fingerprints map[string]string `json:"partialFingerprints"`
+	Locations    []sarifLocation    `json:"locations,omitempty"`
+	Fingerprints map[string]string  `json:"partialFingerprints"`
+	Suppressions []sarifSuppression `json:"suppressions,omitempty"`
+}
+
+type sarifSuppression struct {
+	Kind string `json:"kind"`
 }
 
 type sarifLocation struct {
@@ -96,7 +101,10 @@ func SARIF(w io.Writer, report *checks.Report, version string) error {
 func findingSARIF(f finding.Finding) sarifResult {
 	result := sarifResult{
 		RuleID: f.Rule, Fingerprints: map[string]string{"steadyplan/v1": f.ID},
-		sarifNotice: sarifNotice{Level: sarifLevels[f.Severity], Message: sarifMessage{Text: sarifText.Replace(fullMessage(f))}},
+		sarifNotice: sarifNotice{Level: sarifLevels[f.Severity], Message: sarifMessage{Text: sarifText.Replace(FullMessage(f))}},
+	}
+	if f.Accepted != nil {
+		result.Suppressions = []sarifSuppression{{Kind: "external"}}
 	}
 	if f.File != "" {
 		var location sarifLocation

@@ -25,8 +25,15 @@ var severityStyles = map[finding.Severity]string{finding.Error: "1;31", finding.
 // Text writes the report for a terminal.
 func Text(report *checks.Report, colours Palette) string {
 	var b strings.Builder
-	for _, f := range report.Findings {
-		b.WriteString(FindingText(f, colours) + "\n")
+	for _, group := range report.Groups() {
+		said := newEchoes()
+		b.WriteString(FindingText(said.without(group[0]), colours) + "\n")
+		if len(group) > 1 {
+			b.WriteString("  " + sameCause + "\n\n")
+		}
+		for _, f := range group[1:] {
+			b.WriteString(indented(FindingText(said.without(f), colours), "  ") + "\n")
+		}
 	}
 	for _, problem := range report.Problems {
 		fmt.Fprintf(&b, "%s %s\n", colours.paint(severityStyles[finding.Error], "not checked:"), Plain(problem))
@@ -35,11 +42,14 @@ func Text(report *checks.Report, colours Palette) string {
 		fmt.Fprintf(&b, "note: %s\n", Plain(note))
 	}
 	for _, p := range report.Plans {
-		fmt.Fprintf(&b, "plan %s: %d to create, %d to update, %d to delete", Printable(planName(p)), p.Create, p.Update, p.Delete)
+		fmt.Fprintf(&b, "plan %s: %d to create, %d to update, %d to delete", Printable(p.Name()), p.Create, p.Update, p.Delete)
 		if state := planState(p); state != "" {
 			fmt.Fprintf(&b, " (%s)", Printable(state))
 		}
-		b.WriteString("\n")
+		b.WriteString("\n" + destroysText(p))
+		if len(p.Flags) > 0 {
+			fmt.Fprintf(&b, "  before the apply: %s\n", Printable(planCommand(p.Tool, p.Flags)))
+		}
 	}
 	b.WriteString(colours.paint("1", Headline(report)) + ".\n")
 	if report.ReportOnly {
@@ -57,11 +67,14 @@ func FindingText(f finding.Finding, colours Palette) string {
 		}
 	}
 	heading := []string{colours.paint(severityStyles[f.Severity], string(f.Severity)+" "+f.Rule)}
+	if f.Accepted != nil {
+		heading[0] = colours.paint("2", "accepted "+f.Rule)
+	}
 	if f.File != "" {
 		heading = append(heading, "at", Printable(place(f.Location)))
 	}
-	if len(f.Roots) > 1 || len(f.Roots) == 1 && f.Roots[0] != "." {
-		heading = append(heading, "in", Plain(finding.Names(f.Roots, mostRoots)))
+	if plans := plansOf(f); plans != nil {
+		heading = append(heading, "in", Plain(plans))
 	}
 	b.WriteString(strings.Join(append(heading, colours.paint("2", "("+f.ID+")")), " ") + "\n")
 	b.WriteString("  " + colours.paint("1", Plain(f.Summary)) + "\n")
@@ -77,7 +90,7 @@ func FindingText(f finding.Finding, colours Palette) string {
 	}
 	line(f.Advice.String())
 	if len(f.Flags) > 0 {
-		line("  " + applyCommand(f))
+		line("  " + planCommand(f.Tool, f.Flags))
 	}
 	if f.Fix != nil {
 		line(fmt.Sprintf("Fix: %s (%s)", f.Fix.Title, fixCommand(f)))

@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -24,9 +25,11 @@ func Headline(report *checks.Report) string {
 			parts = append(parts, counted(counts[noun], noun))
 		}
 	}
-	switch {
+	switch destroyed, _ := report.Destroyed(); {
 	case len(report.Problems) > 0:
 		return strings.Join(append([]string{"Not fully checked"}, parts...), ", ")
+	case len(parts) == 0 && destroyed > 0:
+		return fmt.Sprintf("No findings in %s, %s destroyed", counted(len(report.Plans), "plan"), counted(destroyed, "object"))
 	case len(parts) == 0:
 		return "No findings in " + counted(len(report.Plans), "plan")
 	default:
@@ -45,15 +48,43 @@ func place(at finding.Location) string {
 	return fmt.Sprintf("%s:%d", at.File, at.Line)
 }
 
-func planName(p checks.PlanSummary) string {
-	name := p.Root
-	if name == "" {
-		name = p.Origin
+// plansOf names a finding's plans, unless it has only that of the top folder or of an unknown root.
+func plansOf(f finding.Finding) finding.Text {
+	if len(f.Plans) < 2 && len(f.Labels) == 0 && (len(f.Roots) == 0 || f.Roots[0] == ".") {
+		return nil
 	}
-	if p.Label != "" {
-		name += " (" + p.Label + ")"
+	return finding.Names(f.Plans, mostRoots)
+}
+
+func acceptance(f finding.Finding) finding.Text {
+	if f.Accepted.By == "" {
+		return finding.Textf("Accepted with %s.", finding.Code("--accept"))
 	}
-	return name
+	return finding.Textf("Accepted by %s: %s", finding.Code(f.Accepted.By), Truncate(f.Accepted.Reason, mostSentenceBytes))
+}
+
+// echoes remembers what the earlier findings of a group have said, so that the later ones need not repeat it.
+type echoes struct {
+	texts map[string]bool
+	fixes map[*finding.Fix]bool
+}
+
+func newEchoes() echoes { return echoes{map[string]bool{}, map[*finding.Fix]bool{}} }
+
+// without returns the finding less the detail and advice that were given already.
+func (e echoes) without(f finding.Finding) finding.Finding {
+	for _, text := range []*finding.Text{&f.Detail, &f.Advice} {
+		if words := text.String(); e.texts[words] {
+			*text = nil
+		} else {
+			e.texts[words] = true
+		}
+	}
+	if e.fixes[f.Fix] {
+		f.Advice = nil
+	}
+	e.fixes[f.Fix] = f.Fix != nil
+	return f
 }
 
 // planState is empty for a plan that succeeded and covers its root.
@@ -68,7 +99,10 @@ func planState(p checks.PlanSummary) string {
 	}
 }
 
-func applyCommand(f finding.Finding) string { return "terraform apply " + strings.Join(f.Flags, " ") }
+// planCommand gives the flags to plan, since apply ignores them beside a saved plan.
+func planCommand(tool string, flags []string) string {
+	return cmp.Or(tool, "terraform") + " plan " + strings.Join(flags, " ")
+}
 
 // fixCommand is what applies the finding's fix; a notice's must be asked for by name.
 func fixCommand(f finding.Finding) string {
@@ -79,3 +113,17 @@ func fixCommand(f finding.Finding) string {
 }
 
 const reportOnlyNote = "The config sets mode: report, so nothing blocks."
+
+const sameCause = "With the same cause:"
+
+// indented moves every line that is not empty to the right.
+func indented(text, by string) string {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		if line != "\n" {
+			b.WriteString(by)
+		}
+		b.WriteString(line)
+	}
+	return b.String()
+}

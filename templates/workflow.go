@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"steadyplan/checks"
+	"steadyplan/checks/finding"
 )
 
 var (
@@ -23,7 +24,11 @@ func Workflow(report *checks.Report) string {
 		if f.File != "" {
 			where = fmt.Sprintf("file=%s,line=%d,", workflowProperty.Replace(Printable(f.File)), max(1, f.Line))
 		}
-		fmt.Fprintf(&b, "::%s %stitle=%s::%s\n", f.Severity, where, f.Rule, workflowData.Replace(fullMessage(f)))
+		level, title := f.Severity, f.Rule
+		if f.Accepted != nil {
+			level, title = finding.Notice, f.Rule+" (accepted)"
+		}
+		fmt.Fprintf(&b, "::%s %stitle=%s::%s\n", level, where, title, workflowData.Replace(FullMessage(f)))
 	}
 	for _, note := range report.Notes {
 		fmt.Fprintf(&b, "::notice title=steadyplan::%s\n", workflowData.Replace(Plain(note)))

@@ -22,12 +22,14 @@ func (l *loss) explain(in *rule.Run) (detail, advice finding.Text) {
 		return t.explain(in.Plan)
 	}
 	if isReplacedInPlace(in, change) {
-		return rule.Shared(in, traceReplacements).explain(change), finding.Textf("Undo that change to keep the data. %s", ifMeant)
+		t := rule.Shared(in, traceReplacements)
+		return finding.Sentences(t.explain(change), t.ownValues(t.rootOf(change), len(l.changes))), finding.Textf("Undo that change to keep the data. %s", ifMeant)
 	}
 	if twin := namesakeOf(in, change); twin != nil {
 		if obstacles := match.Obstacles(change, twin); len(obstacles) > 0 {
 			detail = finding.Textf("%s takes its name, but no moved block can help: a change of %s forces a replacement.",
 				finding.Code(twin.Address.String()), finding.Names(obstacles, 3))
+			detail = finding.Sentences(detail, describeValues(forcings(change, twin.After, obstacles)))
 			return detail, finding.Textf("Undo that change and add a moved block to keep the data. %s", ifMeant)
 		}
 	}

@@ -40,14 +40,18 @@ type Location struct {
 	EndLine int
 }
 
-// Finding is one cause under one rule. It holds names, roles, principals and keys, and no other value of a plan.
+// Finding is one cause under one rule. It holds no value of a plan that plan.Value.Shown would hide.
 type Finding struct {
-	// ID, Rule, Roots and Labels are set by checks.Run, and so is Severity unless the rule lowers it.
+	// ID, Rule, Roots, Labels, Plans and Tool are set by checks.Run, and so is Severity unless the rule lowers it.
 	ID       string
 	Rule     string
 	Severity Severity
 	Roots    []string
 	Labels   []string
+	// Plans name the plans in which it came up, each by its root and label.
+	Plans []string
+	// Tool is the program that made the first of them: terraform, tofu or terragrunt.
+	Tool string
 
 	Location
 	// Causes are the other places behind the finding, such as the list that lost an entry, likeliest first.
@@ -69,7 +73,7 @@ type Finding struct {
 	Chain  []Link
 	// Keys are the for_each keys that the fix gives, in list order.
 	Keys []string
-	// Flags are shell-quoted arguments for terraform apply, where no edit can help.
+	// Flags are shell-quoted arguments for terraform plan, where no edit can help. Apply ignores them beside a saved plan.
 	Flags []string
 	// Fix comes from package verify. Any other is dropped.
 	Fix *Fix
@@ -127,7 +131,7 @@ type Link struct{ From, To, Via string }
 // Ref names another finding of the same plan.
 type Ref struct{ Rule, Subject string }
 
-// Acceptance records who cleared a finding, and why.
+// Acceptance records who cleared a finding, and why. On the command line neither is known.
 type Acceptance struct{ By, Reason string }
 
 // Withhold says why there is no fix. The reason finishes the sentence "No fix is offered:".

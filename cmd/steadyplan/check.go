@@ -22,7 +22,7 @@ Exit status: 0 nothing blocks, 2 a finding blocks, 1 it could not check.`,
   terraform show -json tfplan | steadyplan check --base origin/main -`,
 		RunE: func(command *cobra.Command, args []string) error {
 			return flags.withRequest(command, args, func(request checks.Request) error {
-				report := checks.Run(request)
+				report := flags.accepted.mark(checks.Run(request), command.ErrOrStderr())
 				if err := errors.Join(flags.format.write(command.OutOrStdout(), report), problemsOf(report)); err != nil {
 					return err
 				}

@@ -23,9 +23,10 @@ const (
 	formatMarkdown format = "markdown"
 	formatSARIF    format = "sarif"
 	formatGitHub   format = "github"
+	formatFlags    format = "flags"
 )
 
-var formats = []string{string(formatText), string(formatJSON), string(formatMarkdown), string(formatSARIF), string(formatGitHub)}
+var formats = []string{string(formatText), string(formatJSON), string(formatMarkdown), string(formatSARIF), string(formatGitHub), string(formatFlags)}
 
 func (f *format) String() string { return string(*f) }
 func (f *format) Type() string   { return "name" }
@@ -41,6 +42,8 @@ func (f *format) Set(name string) error {
 func (f *format) write(out io.Writer, report *checks.Report) error {
 	var text string
 	switch *f {
+	case formatFlags:
+		return templates.Flags(out, report)
 	case formatJSON:
 		return templates.JSON(out, report)
 	case formatSARIF:
