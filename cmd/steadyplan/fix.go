@@ -64,7 +64,7 @@ type choice struct {
 
 func (f *fixFlags) choose(report *checks.Report) choice {
 	wanted := func(found finding.Finding) bool {
-		return slices.Contains(f.rules, found.Rule) || len(f.rules) == 0 && found.Severity != finding.Notice
+		return found.Accepted == nil && (slices.Contains(f.rules, found.Rule) || len(f.rules) == 0 && found.Severity != finding.Notice)
 	}
 	var c choice
 	c.stale = slices.ContainsFunc(report.Findings, func(found finding.Finding) bool { return wanted(found) && found.Stale })
@@ -84,7 +84,7 @@ func (f *fixFlags) choose(report *checks.Report) choice {
 }
 
 func (f *fixFlags) run(command *cobra.Command, request checks.Request) error {
-	report := checks.Run(request)
+	report := f.accepted.mark(checks.Run(request), command.ErrOrStderr())
 	if err := problemsOf(report); err != nil {
 		return err
 	}

@@ -21,6 +21,7 @@ type reviewFlags struct {
 	varFiles                []string
 	format                  format
 	verbose                 bool
+	accepted                acceptedIDs
 }
 
 func (f *reviewFlags) register(command *cobra.Command) {
@@ -32,6 +33,7 @@ func (f *reviewFlags) register(command *cobra.Command) {
 	flags.StringArrayVar(&f.varFiles, "var-file", nil, "a `file` as given to Terraform, relative to the root; may be repeated")
 	flags.StringVar(&f.config, "config", "", "the config `file` (default: "+config.Path+" in the repository)")
 	flags.BoolVar(&f.verbose, "verbose", false, "also give the evidence that each old and new address are one object")
+	flags.Var(&f.accepted, "accept", "let the finding with this ID pass; may be repeated")
 	flags.Var(&f.format, "format", strings.Join(formats, ", "))
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
 	cobra.CheckErr(command.MarkFlagDirname("dir"))
