@@ -38,6 +38,7 @@ type packedDiagnostic struct {
 	Line    int    `json:"line,omitempty"`
 	EndLine int    `json:"end_line,omitempty"`
 	Context string `json:"context,omitempty"`
+	Message string `json:"message,omitempty"`
 }
 
 // CheckRoot returns an error unless the root is a clean path that stays inside the repository.

@@ -65,6 +65,8 @@ type Diagnostic struct {
 	EndLine int
 	// Context is the enclosing block, such as `resource "a" "b"`.
 	Context string
+	// Message is what a provider says beyond Summary and Detail, a line for each part.
+	Message string
 }
 
 // DataSource is the result of reading one data source instance.

@@ -15,8 +15,11 @@ import (
 //go:embed blocks.txt.gz
 var singleBlocks []byte
 
-var blockOutlines = sync.OnceValue(func() map[string]string {
-	reader, err := gzip.NewReader(bytes.NewReader(singleBlocks))
+var blockOutlines = sync.OnceValue(func() map[string]string { return linesByName(singleBlocks) })
+
+// linesByName unpacks a table, and returns the rest of each line by its first word.
+func linesByName(packed []byte) map[string]string {
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
 		panic(err)
 	}
@@ -30,7 +33,7 @@ var blockOutlines = sync.OnceValue(func() map[string]string {
 		outlines[name] = outline
 	}
 	return outlines
-})
+}
 
 // TakesOneBlock reports whether a provider's schema allows at most one nested block at a dotted path.
 // It is false for a type or block that the table does not know.

@@ -206,7 +206,7 @@ func TestVersion1StillOpens(t *testing.T) {
 		change.Address, change.Previous, change.Deposed, change.Provider, change.Actions, change.Reason, change.Importing, change.ReplacePaths,
 		change.Before.Attr("size").Shown(), change.Before.Attr("password").Shown(), change.After.Attr("id").Shown(),
 		p.DataSources[0].Address, p.DataSources[0].Value.Raw(), p.Config.RootModule.Resources[0].Expressions["name"].References)
-	const want = `true envs/prod blue [prod.tfvars] 1.11.5 true 2026 true targeted [{Invalid index Detail. a.b .terraform/modules/m/main.tf 1 2 locals}] ` +
+	const want = `true envs/prod blue [prod.tfvars] 1.11.5 true 2026 true targeted [{Invalid index Detail. a.b .terraform/modules/m/main.tf 1 2 locals }] ` +
 		`locals {} [a b] (sensitive) true a.b["k"] a.b[0] 00000001 google [delete create] replace_because_cannot_update true [disk.0.size] ` +
 		"9007199254740993 (sensitive) (known after apply) data.c.d map[id:7] [var.names]\n"
 	if got != want {
