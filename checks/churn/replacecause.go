@@ -52,8 +52,7 @@ func (t *trace) report(roots []*plan.Change) finding.Finding {
 		}
 	case root.Deletes():
 		f.Summary = finding.Textf("Replacing %s also replaces %s.", who, count)
-		f.Detail = finding.Textf("%s. That goes on to %s.", t.cause(root), finding.Names(replaced, 3))
-		f.Detail = finding.Sentences(f.Detail, t.ownValues(root, len(roots)))
+		f.Detail = finding.Sentences(finding.Textf("%s.", t.cause(root)), t.ownValues(root, len(roots)), finding.Textf("That goes on to %s.", finding.Names(replaced, 3)))
 		f.Advice = finding.Textf("If the replacements are not meant, this is the one change to undo.")
 		f.Causes = argumentOrigins(t.in, root, t.ownPaths(root))
 	case t.downstream[root][0].via == "replace_triggered_by":
