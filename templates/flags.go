@@ -12,7 +12,7 @@ import (
 
 const flagsTooLong = "The flags are too long to show here; `steadyplan check --format flags` prints them.\n"
 
-// Flags writes the flags to plan with, shell-quoted and one on a line. It refuses plans that need different ones:
+// Flags writes the flags to plan with, shell-quoted and on one line. It refuses plans that need different ones:
 // a flag that is right for one plan can replace a sound object of the same address in another.
 func Flags(w io.Writer, report *checks.Report) error {
 	var flags []string
@@ -22,7 +22,10 @@ func Flags(w io.Writer, report *checks.Report) error {
 		}
 		flags = p.Flags
 	}
-	_, err := io.WriteString(w, strings.Join(each(flags, func(flag string) string { return Printable(flag) + "\n" }), ""))
+	if len(flags) == 0 {
+		return nil
+	}
+	_, err := fmt.Fprintln(w, Printable(strings.Join(flags, " ")))
 	return err
 }
 

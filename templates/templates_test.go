@@ -27,16 +27,22 @@ import (
 func reportWith(name string) *checks.Report {
 	text := finding.Textf("a %s b %s c", finding.Code(name), name)
 	return &checks.Report{
-		Plans: []checks.PlanSummary{{Root: name, Label: name, Counts: plan.Counts{Delete: 1}}},
+		Plans: []checks.PlanSummary{{Root: name, Label: name, Counts: plan.Counts{Delete: 1}, Flags: []string{name}, Destroys: []finding.Destroy{
+			{Address: name, Name: name, Replaced: true, ForcedBy: []finding.Forcing{{Argument: name, Old: name, New: name}}},
+		}}, {Root: "other"}},
 		Findings: []finding.Finding{
 			{
-				ID: "0123456789abcdef", Rule: "grant-lost", Severity: finding.Error, Roots: []string{name}, Addresses: []string{name},
+				ID: "0123456789abcdef", Rule: "grant-lost", Severity: finding.Error, Roots: []string{name}, Plans: []string{name}, Addresses: []string{name},
 				Location: finding.Location{File: name, Line: 3}, Summary: text, Detail: text, Advice: text,
 				Access: []finding.Access{{Who: name, Role: name, On: name, Effect: finding.Lost}},
 				Chain:  []finding.Link{{From: name, To: "b", Via: name}, {From: "b", To: "c"}, {From: "b", To: "d"}},
 				Flags:  []string{name}, Fix: &finding.Fix{Title: "t " + name, Patch: "+" + name + "\n"},
 			},
 			{ID: "fedcba9876543210", Rule: "data-loss", Severity: finding.Error, Summary: text, Accepted: &finding.Acceptance{By: name, Reason: name}},
+			{
+				ID: "00112233aabbccdd", Rule: "replace-cause", Severity: finding.Notice, Plans: []string{name}, Addresses: []string{name},
+				Summary: text, Detail: finding.Text{{Text: name}}, Fix: &finding.Fix{Title: "u " + name, Patch: "-" + name + "\n"},
+			},
 		},
 		Problems: []finding.Text{text}, Notes: []finding.Text{text},
 	}
@@ -79,7 +85,7 @@ func TestUsersTextStaysText(t *testing.T) {
 			t.Fatalf("the name made a mention, link or marker:\n%s", markdown)
 		}
 		text, workflow := templates.Text(report, false), templates.Workflow(report)
-		if strings.ContainsAny(markdown+text+workflow, "\x1b\r\u202e") || strings.Count(workflow, "\n") != 5 {
+		if strings.ContainsAny(markdown+text+workflow, "\x1b\r\u202e") || strings.Count(workflow, "\n") != 6 {
 			t.Fatalf("the name reached a terminal or began a workflow command:\n%q\n%q", text, workflow)
 		}
 	})
@@ -98,7 +104,7 @@ func TestMarkdownKeepsItsBudgetAndSaysWhatItLeftOut(t *testing.T) {
 		}
 	}
 	text := templates.Markdown(report, templates.Options{Budget: 65_000})
-	for _, want := range []string{"5000 errors", "The patch is too long", "more left out", "more roots", "more access changes"} {
+	for _, want := range []string{"5000 errors", "The patch is too long", "more left out", "more roots", "more access changes", "more destroyed objects", "more commands"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the report does not say %q", want)
 		}
@@ -108,7 +114,9 @@ func TestMarkdownKeepsItsBudgetAndSaysWhatItLeftOut(t *testing.T) {
 func TestJSONContract(t *testing.T) {
 	var out bytes.Buffer
 	report := &checks.Report{
-		Plans: []checks.PlanSummary{{Root: "envs/prod", Counts: plan.Counts{Create: 1, Delete: 2}}},
+		Plans: []checks.PlanSummary{{Root: "envs/prod", Counts: plan.Counts{Create: 1, Delete: 2}, Destroys: []finding.Destroy{
+			{Address: "a.b[1]"}, {Address: "a.b[0]", Replaced: true, ForcedBy: []finding.Forcing{{Argument: "name", Old: "x", New: "y"}}},
+		}}},
 		Findings: []finding.Finding{{
 			ID: "7f3a9c21d04be865", Rule: "index-shift", Severity: finding.Error, Roots: []string{"envs/prod"}, Addresses: []string{"a.b[0]"},
 			Location: finding.Location{File: "main.tf", Line: 6}, Summary: finding.Textf("What."), Advice: finding.Textf("Do."),
@@ -118,7 +126,8 @@ func TestJSONContract(t *testing.T) {
 	if err := templates.JSON(&out, report); err != nil {
 		t.Fatal(err)
 	}
-	want := `{"format_version":"1","blocks":true,"plans":[{"root":"envs/prod","create":1,"update":0,"delete":2}],` +
+	want := `{"format_version":"1","blocks":true,"plans":[{"root":"envs/prod","create":1,"update":0,"delete":2,"destroys":[` +
+		`{"address":"a.b[1]","action":"delete"},{"address":"a.b[0]","action":"replace","forced_by":[{"argument":"name","old":"x","new":"y"}]}]}],` +
 		`"findings":[{"id":"7f3a9c21d04be865","rule":"index-shift","severity":"error","roots":["envs/prod"],"addresses":["a.b[0]"],` +
 		`"file":"main.tf","line":6,"summary":"What.","message":"What.Do.","moves":[{"from":"a.b[1]","to":"a.b[0]"}],` +
 		`"fix":{"title":"Title","patch":"patch"}}],"problems":[],"notes":[]}`

@@ -114,7 +114,7 @@ func fixCommand(f finding.Finding) string {
 
 const reportOnlyNote = "The config sets mode: report, so nothing blocks."
 
-const sameCause = "With the same cause:"
+const sameCause = "With the same cause or fix:"
 
 // indented moves every line that is not empty to the right.
 func indented(text, by string) string {

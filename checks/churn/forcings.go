@@ -21,7 +21,7 @@ func forcings(change *plan.Change, next plan.Value, paths []string) []finding.Fo
 	for _, path := range paths {
 		f := finding.Forcing{Argument: shownPath(change, path)}
 		// A path that is cut short leads into a map, and an entry's value says nothing without its key.
-		if old, now := change.Before.At(path), next.At(path); !entersMap(f.Argument, path) && !(old.IsNull() && now.IsNull()) {
+		if old, now := change.Before.At(path), next.At(path); !entersMap(f.Argument, path) && isComparable(old, now) {
 			f.Old, f.New = shownValue(old), shownValue(now)
 		}
 		if at, seen := positions[f.Argument]; !seen {
@@ -45,6 +45,11 @@ func forcings(change *plan.Change, next plan.Value, paths []string) []finding.Fo
 func entersMap(shown, path string) bool {
 	names := slices.DeleteFunc(strings.Split(path, "."), func(step string) bool { return strings.Trim(step, "0123456789") == "" })
 	return strings.Join(names, ".") != shown
+}
+
+// isComparable is false for nested blocks, of which only the side that has none could be shown.
+func isComparable(old, now plan.Value) bool {
+	return !old.Index(0).IsObject() && !now.Index(0).IsObject() && !old.IsObject() && !now.IsObject() && (!old.IsNull() || !now.IsNull())
 }
 
 // shownValue returns a scalar or a list of them as a report may print it, or else "".
@@ -81,8 +86,11 @@ func shownList(elements []plan.Value) string {
 	return "[" + strings.Join(texts, ", ") + "]"
 }
 
-// describeValues says what the first few arguments change from and to, as far as that may be shown.
+// describeValues follows a sentence that names the arguments, and says what the first few change from and to.
 func describeValues(all []finding.Forcing) finding.Text {
+	if len(all) == 1 && all[0].Values() != nil {
+		return finding.Textf("The value changes %s.", all[0].Values())
+	}
 	var sentences []finding.Text
 	for _, f := range all {
 		if values := f.Values(); values != nil && len(sentences) < mostForcings {
@@ -99,7 +107,7 @@ func (t *trace) ownValues(change *plan.Change, alike int) finding.Text {
 		return !slices.Contains(own, f.Argument)
 	}))
 	if alike > 1 && values != nil {
-		return finding.Textf("In %s, %s", code(change.Address), values)
+		return finding.Textf("Take %s: %s", code(change.Address), values)
 	}
 	return values
 }

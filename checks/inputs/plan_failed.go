@@ -15,12 +15,22 @@ func findFailures(in *rule.Run) []finding.Finding {
 		return nil
 	}
 	d := rule.Shared(in, diagnose)
-	findings := make([]finding.Finding, len(d.failures))
-	for i, f := range d.failures {
-		findings[i] = d.describe(f)
-		if i < mostMistakes {
-			findings[i].Causes = append(findings[i].Causes, d.changesBehind(f, in)...)
+	var findings []finding.Finding
+	var stranded []*failure
+	for _, f := range d.failures {
+		if _, _, ok := f.stranded(); ok {
+			stranded = append(stranded, f)
+			continue
 		}
+		result := d.describe(f)
+		if len(findings) < mostMistakes {
+			result.Causes = append(result.Causes, d.changesBehind(f, in)...)
+			d.blameCaller(f, in, &result)
+		}
+		findings = append(findings, result)
+	}
+	if len(stranded) > 0 {
+		findings = append(findings, describeStranded(in, stranded))
 	}
 	return findings
 }
@@ -30,7 +40,10 @@ func (d *diagnosis) describe(f *failure) finding.Finding {
 	detail := []finding.Text{finding.Textf("%s", f.Detail)}
 	if message := d.ruleMessage(f); message != "" {
 		detail = append(detail, finding.Textf("The rule says: %s", sentence(message)))
-	} else if f.Detail == "" && result.Advice == nil {
+	} else if f.Message != "" {
+		detail = append(detail, quoteMessage(f.Message))
+	}
+	if whole := f.Detail != "" || len(detail) > 1 && !strings.Contains(f.Message, "…"); !whole && result.Advice == nil {
 		result.Advice = finding.Textf("The workflow's log has the full error, which may quote secrets and is not repeated here.")
 	}
 	if len(f.mismatches) > 0 {
@@ -52,10 +65,18 @@ func headline(f *failure) finding.Text {
 	if len(f.addresses) > 0 {
 		subject = finding.Textf("The plan fails on %s", finding.Names(f.addresses, mostNames))
 	}
-	if f.Summary == "…" {
+	if f.Summary == "…" || f.Message != "" && strings.HasSuffix(f.Summary, "…") && strings.HasPrefix(f.Message, strings.TrimSuffix(f.Summary, " …")) {
 		return finding.Textf("%s.", subject)
 	}
 	return finding.Textf("%s: %s", subject, sentence(f.Summary))
+}
+
+func quoteMessage(message string) finding.Text {
+	var sentences []finding.Text
+	for line := range strings.SplitSeq(message, "\n") {
+		sentences = append(sentences, withCode(sentence(line)))
+	}
+	return finding.Textf("The error says: %s", finding.Sentences(sentences...))
 }
 
 func sentence(text string) string {

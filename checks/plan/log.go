@@ -80,15 +80,19 @@ func streamErrors(line []byte, level int) []Diagnostic {
 // distinct makes errors safe and drops repeats: OpenTofu prints an error for each element, and Terragrunt prints all twice.
 func distinct(logged []Diagnostic) []Diagnostic {
 	var kept []Diagnostic
-	seenRaw, seen := map[Diagnostic]bool{}, map[Diagnostic]bool{}
+	seenRaw, positions := map[Diagnostic]bool{}, map[Diagnostic]int{}
 	for _, raw := range logged {
 		if seenRaw[raw] {
 			continue
 		}
 		seenRaw[raw] = true
-		if d := raw.Safe(); !seen[d] {
-			seen[d] = true
-			kept = append(kept, d)
+		d := raw.withMessage()
+		alike := d
+		alike.Message = ""
+		if at, seen := positions[alike]; !seen {
+			positions[alike], kept = len(kept), append(kept, d)
+		} else if strings.Count(kept[at].Message, "\n") < maxMessages-1 {
+			kept[at].Message = d.safeMessage(kept[at].Message + "\n" + d.Message)
 		}
 	}
 	// Only the first and the last can have been cut.

@@ -30,7 +30,8 @@ type safeText struct {
 var knownSafe = sync.OnceValue(func() safeText {
 	const (
 		name    = `[\pL_][\pL\pN_-]*`
-		address = name + `(?:\.` + name + `|\[\d+\]|\["(?:[^"\\\n]|\\.)*"\])+`
+		key     = `\[\d+\]|\["(?:[^"\\\n]|\\.)*"\]`
+		address = name + `(?:\.` + name + `|` + key + `)+`
 		node    = address + `(?: \((?:expand|close|destroy)\))?`
 		kind    = `(?:(?:list|set|map) of )*(?:string|number|bool|object|tuple|dynamic|list|set|map|any single type)`
 	)
@@ -42,6 +43,8 @@ var knownSafe = sync.OnceValue(func() safeText {
 		code:    regexp.MustCompile(`(?:Error|StatusCode:|StatusCode=|status|\(HTTP) ?([45]\d\d)\b`),
 	}
 	holes := strings.NewReplacer("<name>", name, "<address>", address, "<type>", kind, "<need>", `(?:: (?:an? )?`+kind+`(?: is)? required)?`, "<number>", `\d{1,3}`,
+		"<object>", address+`(?: \((?:orphan|expand|destroy|(?:destroy )?deposed [0-9a-f]{8})\))?`,
+		"<provider>", `(?:module\.`+name+`\.)*provider\["[\w./:-]+"\](?:\.`+name+`)?(?:`+key+`)?`,
 		"<place>", `[\pL\pN_./\\@-]+:\d+,\d+(?:-\d+(?:,\d+)?)?`)
 	for _, line := range tableLines(safeSentences) {
 		known.sentences = append(known.sentences, regexp.MustCompile(holes.Replace(regexp.QuoteMeta(line))))
@@ -72,6 +75,7 @@ func (d Diagnostic) Safe() Diagnostic {
 	if known.context.MatchString(d.Context) {
 		safe.Context = d.Context
 	}
+	safe.Message = safe.safeMessage(d.Message)
 	return safe
 }
 
