@@ -76,13 +76,9 @@ func (d *diagnosis) culprits(f *failure, in *rule.Run) []culprit {
 			if scope.Parent == nil || !f.within(attribute.SrcRange) {
 				continue
 			}
-			found := unknownArguments(scope, attribute.Expr)
-			if _, marked := source.Unmark(scope.Eval(attribute.Expr, source.Instance{})); marked && f.isSensitive() {
-				found = sensitiveArguments(scope, attribute.Expr)
-			}
 			// Where the module reads a resource itself, only a new argument is the better guess.
 			own, _ := unknownSource(scope, attribute.Expr)
-			for _, c := range found {
+			for _, c := range f.suspects(scope, attribute.Expr) {
 				isNew := changed(c.argument.SrcRange, in)
 				if !isNew {
 					c.doubt += 2
@@ -95,6 +91,22 @@ func (d *diagnosis) culprits(f *failure, in *rule.Run) []culprit {
 	}
 	slices.SortStableFunc(all, func(a, b culprit) int { return cmp.Compare(a.doubt, b.doubt) })
 	return all
+}
+
+// suspects returns the arguments that can make the expression fail in one of the calls of its module.
+func (f *failure) suspects(scope *source.Scope, expr hclsyntax.Expression) []culprit {
+	value := scope.Eval(expr, source.Instance{})
+	if f.isSensitive() && value.IsMarked() {
+		return sensitiveArguments(scope, expr)
+	}
+	// Only a map's keys must be known and no secret.
+	if value, _ = source.Unmark(value); value.IsWhollyKnown() || value.IsKnown() && (value.Type().IsMapType() || value.Type().IsObjectType()) {
+		return nil
+	}
+	if found := sensitiveArguments(scope, expr); f.isSensitive() && len(found) > 0 {
+		return found
+	}
+	return unknownArguments(scope, expr) // Which attributes of a resource are sensitive, only its provider knows.
 }
 
 // argumentsBehind returns the arguments in the repository that an expression reads through the calls above its module.
