@@ -24,6 +24,7 @@ import (
 	"steadyplan/checks/plan"
 	"steadyplan/checks/plan/pack"
 	"steadyplan/checks/source"
+	"steadyplan/templates"
 )
 
 const casesDir = "../testdata/cases"
@@ -51,11 +52,13 @@ type recording struct {
 type expectation struct {
 	Rule, Address, File string
 	Line                int
+	Says                []string
 }
 
 func (e expectation) metBy(f finding.Finding) bool {
 	return f.Rule == e.Rule && (e.Address == "" || slices.Contains(f.Addresses, e.Address)) &&
-		(e.File == "" || f.File == e.File) && (e.Line == 0 || f.Line == e.Line)
+		(e.File == "" || f.File == e.File) && (e.Line == 0 || f.Line == e.Line) &&
+		!slices.ContainsFunc(e.Says, func(word string) bool { return !strings.Contains(templates.FullMessage(f), word) })
 }
 
 func must[T any](value T, err error) T {

@@ -2,9 +2,6 @@ package main
 
 import (
 	"bytes"
-	"compress/gzip"
-	"io"
-	"os"
 	"slices"
 	"testing"
 
@@ -12,32 +9,13 @@ import (
 	"steadyplan/tools/internal/plugin/plugintest"
 )
 
-func unzipped(t *testing.T, data []byte) []byte {
-	t.Helper()
-	reader, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		t.Fatal(err)
-	}
-	text, err := io.ReadAll(reader)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return text
-}
-
 func TestTheCommittedTableIsCurrent(t *testing.T) {
 	plugintest.NeedRecorder(t)
 	var got bytes.Buffer
 	if err := run(nil, &got); err != nil {
 		t.Fatal(err)
 	}
-	want, err := os.ReadFile("../../checks/provider/blocks.txt.gz")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if !bytes.Equal(unzipped(t, got.Bytes()), unzipped(t, want)) {
-		t.Error("blocks.txt.gz is not what blocksgen writes; see tools/README.md")
-	}
+	plugintest.SameTable(t, got.Bytes(), "../../checks/provider/blocks.txt.gz")
 }
 
 func TestARepeatingBlockIsListedOnlyForWhatItHolds(t *testing.T) {
