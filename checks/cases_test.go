@@ -56,9 +56,9 @@ type expectation struct {
 }
 
 func (e expectation) metBy(f finding.Finding) bool {
-	return f.Rule == e.Rule && (e.Address == "" || slices.Contains(f.Addresses, e.Address)) &&
-		(e.File == "" || f.File == e.File) && (e.Line == 0 || f.Line == e.Line) &&
-		!slices.ContainsFunc(e.Says, func(word string) bool { return !strings.Contains(templates.FullMessage(f), word) })
+	return (e.Rule == "" || f.Rule == e.Rule) && !slices.ContainsFunc(e.Says, func(word string) bool { return !strings.Contains(templates.FullMessage(f), word) }) &&
+		(e.Address == "" || slices.Contains(f.Addresses, e.Address)) &&
+		(e.File == "" || f.File == e.File) && (e.Line == 0 || f.Line == e.Line)
 }
 
 func must[T any](value T, err error) T {
@@ -265,7 +265,7 @@ func fromWindows(fsys fs.FS) fs.FS {
 		}
 		text := string(must(fs.ReadFile(fsys, name)))
 		// A heredoc's line ends are part of its value.
-		if ending := path.Ext(name); (ending == ".tf" || ending == ".tfvars") && strings.Count(text, "\n") > 1 {
+		if ending := path.Ext(name); (ending == ".tf" || ending == ".tfvars" || ending == ".hcl") && strings.Count(text, "\n") > 1 {
 			if !strings.Contains(text, "<<") {
 				text = strings.TrimSuffix(strings.ReplaceAll(text, "\n  ", "\n\t"), "\n")
 			}
