@@ -30,12 +30,12 @@ func tiesOf(f finding.Finding) []tie {
 	if f.Fix != nil {
 		ties = append(ties, tie{fix: f.Fix})
 	}
+	if len(f.Causes) > 0 && f.Causes[0].Line > 0 {
+		ties = append(ties, tie{cause: f.Causes[0]})
+	}
 	// Two errors on one resource are two mistakes.
 	if f.ReportsFailure() {
 		return ties
-	}
-	if len(f.Causes) > 0 && f.Causes[0].Line > 0 {
-		ties = append(ties, tie{cause: f.Causes[0]})
 	}
 	for _, name := range f.Plans {
 		for _, address := range slices.Concat(f.Addresses, f.SavedBy) {

@@ -15,7 +15,9 @@ const (
 	// openDestroys is how many rows a comment shows before it folds the rest.
 	openDestroys       = 10
 	mostDestroysInText = 50
-	mostForcings       = 3
+	// mostDestroyBytes keeps the table short where there is no budget.
+	mostDestroyBytes = 40_000
+	mostForcings     = 3
 )
 
 func action(d finding.Destroy) string {
@@ -105,6 +107,7 @@ func destroyRows(plans []checks.PlanSummary) []*destroyRow {
 
 // destroyTable shows the first rows, folds as many more as fit, and counts the rest.
 func destroyTable(plans []checks.PlanSummary, room int) string {
+	room = min(room, mostDestroyBytes)
 	rows, heading := destroyRows(plans), "| Destroyed | Action | Why |\n|---|---|---|\n"
 	if len(plans) > 1 {
 		heading = "| Destroyed | In | Action | Why |\n|---|---|---|---|\n"

@@ -25,6 +25,10 @@ var severityStyles = map[finding.Severity]string{finding.Error: "1;31", finding.
 // Text writes the report for a terminal.
 func Text(report *checks.Report, colours Palette) string {
 	var b strings.Builder
+	flagged := 0
+	for _, f := range report.Findings {
+		flagged += min(1, len(f.Flags))
+	}
 	for _, group := range report.Groups() {
 		said := newEchoes()
 		b.WriteString(FindingText(said.without(group[0]), colours) + "\n")
@@ -47,7 +51,8 @@ func Text(report *checks.Report, colours Palette) string {
 			fmt.Fprintf(&b, " (%s)", Printable(state))
 		}
 		b.WriteString("\n" + destroysText(p))
-		if len(p.Flags) > 0 {
+		// The flags of several findings work only in one command.
+		if len(p.Flags) > 0 && flagged > 1 {
 			fmt.Fprintf(&b, "  before the apply: %s\n", Printable(planCommand(p.Tool, p.Flags)))
 		}
 	}

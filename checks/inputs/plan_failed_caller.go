@@ -61,6 +61,7 @@ func (d *diagnosis) blameCaller(f *failure, in *rule.Run, result *finding.Findin
 		result.Causes = append(result.Causes, result.Location)
 	}
 	result.Location, result.Detail = rule.At(c.argument.SrcRange), finding.Sentences(detail...)
+	result.Causes = slices.Insert(result.Causes, 0, result.Location) // It groups the errors that one argument causes.
 }
 
 func (f *failure) isSensitive() bool { return strings.HasPrefix(f.Detail, "Sensitive values") }

@@ -147,7 +147,7 @@ func (r messageReader) mayBeValue(clause string) bool {
 // show returns what stands for a token, or false if it is a word that is not known.
 func (r messageReader) show(token, before, after string) (shown string, known bool) {
 	switch {
-	case token == withheld || len(token) == 1 && strings.Contains(" ,.:;+-<>=", token):
+	case token == withheld || len(token) == 1 && strings.ContainsAny(token, " ,.:;+-<>="):
 		return token, true
 	case strings.ContainsAny(token[:1], "\"'`([{"):
 		// A weak secret may be the very name of its argument.

@@ -121,6 +121,8 @@ func (s scene) verify(pull Pull) error {
 		return fmt.Errorf("%s: no failing check", s.repo)
 	case len(pull.Comments) != 1 || !strings.Contains(pull.Comments[0].Body, s.rule):
 		return fmt.Errorf("%s: not exactly one comment that reports %s", s.repo, s.rule)
+	case !strings.Contains(pull.Comments[0].Body, "| Destroyed |"):
+		return fmt.Errorf("%s: the comment does not list what is destroyed", s.repo)
 	case s.suggestsFix && !slices.ContainsFunc(pull.Inline, suggests):
 		return fmt.Errorf("%s: no inline suggestion", s.repo)
 	}

@@ -73,7 +73,11 @@ func (t *terminal) inlineComment(comment fakegithub.ReviewComment) {
 // markdown leaves out the patch on request, for where a suggestion shows the same change.
 func (t *terminal) markdown(body string, withPatch bool) {
 	source := []byte(body)
-	for block := range parse(source).Children() {
+	t.blocks(parse(source), source, withPatch)
+}
+
+func (t *terminal) blocks(parent ast.Node, source []byte, withPatch bool) {
+	for block := range parent.Children() {
 		switch block := block.(type) {
 		case *ast.HTMLBlock, *ast.Heading: // markers, folds, and the check's title again
 			continue
@@ -90,8 +94,11 @@ func (t *terminal) markdown(body string, withPatch bool) {
 			t.table(block, source)
 		case *ast.List:
 			for item := range block.Children() {
-				t.paragraph("", "- "+plainText(item, source))
+				inner := &terminal{colour: t.colour}
+				inner.blocks(item, source, withPatch)
+				t.WriteString("  - " + strings.TrimPrefix(strings.ReplaceAll(inner.String(), "\n  ", "\n    "), "  "))
 			}
+			continue
 		default:
 			t.paragraph(styleOf(block), plainText(block, source))
 		}
@@ -168,11 +175,35 @@ func (t *terminal) table(table *tableast.Table, source []byte) {
 		return ast.WalkContinue, nil
 	})
 	columns.Flush()
+	if header, _, _ := strings.Cut(aligned.String(), "\n"); utf8.RuneCountInString(header) > lineWidth+lineWidth/4 {
+		t.stackedTable(table, source)
+		return
+	}
 	style := faint
 	for row := range strings.Lines(aligned.String()) {
 		t.line(style, "  ", strings.TrimSpace(row))
 		style = ""
 	}
+}
+
+// stackedTable gives each cell a line, after its column's name, for a table that is too wide.
+func (t *terminal) stackedTable(table *tableast.Table, source []byte) {
+	var names []string
+	column := 0
+	_ = ast.Walk(table, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if _, isCell := node.(*tableast.TableCell); !isCell || !entering {
+			return ast.WalkContinue, nil
+		}
+		if column == len(names) {
+			names = append(names, plainText(node, source))
+		} else {
+			t.paragraph("", names[column]+": "+plainText(node, source))
+		}
+		if column++; node.NextSibling() == nil {
+			column = 0
+		}
+		return ast.WalkContinue, nil
+	})
 }
 
 func (t *terminal) line(style, indent, text string) {
