@@ -144,6 +144,9 @@ func FuzzParseLog(f *testing.F) {
 	}
 	f.Add([]byte(streamLine("error", "Cycle: a.b, c.d", `Inappropriate value for attribute "a": set of string required.`)))
 	f.Add([]byte("Error: reading it: StatusCode: 404\n\n  with a.b[0],\n  on a.tf line 1:\n\nResource a.b has lifecycle.prevent_destroy set\n"))
+	for _, c := range providerErrors {
+		f.Add([]byte("Error: " + c.summary + "\n\n  with " + c.resourceType + ".a,\n  on a.tf line 1:\n\n" + c.detail + "\n"))
+	}
 	f.Fuzz(func(t *testing.T, log []byte) {
 		seen := map[plan.Diagnostic]bool{}
 		for _, d := range plan.ParseLog(log) {
