@@ -14,6 +14,7 @@ type jsonReport struct {
 	FormatVersion string        `json:"format_version"`
 	Blocks        bool          `json:"blocks"`
 	Plans         []jsonPlan    `json:"plans"`
+	Modules       []jsonModule  `json:"modules,omitempty"`
 	Findings      []jsonFinding `json:"findings"`
 	Problems      []string      `json:"problems"`
 	Notes         []string      `json:"notes"`
@@ -103,6 +104,7 @@ func JSON(w io.Writer, report *checks.Report) error {
 		Plans: each(report.Plans, func(p checks.PlanSummary) jsonPlan {
 			return jsonPlan{p.Root, p.Label, p.Create, p.Update, p.Delete, p.Failed, p.Incomplete, each(p.Destroys, destroyJSON), p.Flags}
 		}),
+		Modules:  each(report.Modules, moduleJSON),
 		Findings: each(report.Findings, func(f finding.Finding) jsonFinding { return findingJSON(f, groupOf[f.ID]) }),
 		Problems: each(report.Problems, Plain),
 		Notes:    each(report.Notes, Plain),

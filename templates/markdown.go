@@ -40,10 +40,10 @@ func Markdown(report *checks.Report, options Options) string {
 	head := "### steadyplan: " + title + "\n\n" + problemList(report.Problems, budget/5)
 	destroysRoom := budget / 6
 	if len(report.Findings) == 0 {
-		destroysRoom = budget / 2
+		destroysRoom = budget / 3
 	}
 	tail := flagList(report.Plans, budget/8) + destroyTable(report.Plans, destroysRoom) +
-		accessTable(report.Findings, budget/8) + planTable(report.Plans, budget/8) + footer(report, options, budget/10)
+		accessTable(report.Findings, budget/8) + planTable(report.Plans, budget/8) + moduleList(report.Modules, budget/10) + footer(report, options, budget/10)
 	text := head + findingList(report.Groups(), options, budget-len(head)-len(tail)) + tail
 	if len(text) > budget {
 		return Truncate(title, budget)

@@ -56,6 +56,7 @@ func Text(report *checks.Report, colours Palette) string {
 			fmt.Fprintf(&b, "  before the apply: %s\n", Printable(planCommand(p.Tool, p.Flags)))
 		}
 	}
+	b.WriteString(moduleLines(report.Modules))
 	b.WriteString(colours.paint("1", Headline(report)) + ".\n")
 	if report.ReportOnly {
 		b.WriteString(reportOnlyNote + "\n")

@@ -29,11 +29,11 @@ func Headline(report *checks.Report) string {
 	case len(report.Problems) > 0:
 		return strings.Join(append([]string{"Not fully checked"}, parts...), ", ")
 	case len(parts) == 0 && destroyed > 0:
-		return fmt.Sprintf("No findings in %s, %s destroyed", counted(len(report.Plans), "plan"), counted(destroyed, "object"))
+		return fmt.Sprintf("No findings in %s, %s destroyed", reviewed(report), counted(destroyed, "object"))
 	case len(parts) == 0:
-		return "No findings in " + counted(len(report.Plans), "plan")
+		return "No findings in " + reviewed(report)
 	default:
-		return strings.Join(parts, ", ") + " in " + counted(len(report.Plans), "plan")
+		return strings.Join(parts, ", ") + " in " + reviewed(report)
 	}
 }
 
