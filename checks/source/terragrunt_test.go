@@ -72,6 +72,13 @@ func TestRootsOf(t *testing.T) {
 		{"a local", "r/main.tf", "locals { m = \"unused\" }\nmodule \"m\" { source = \"../modules/${local.m}\" }", "modules/unused", "r"},
 		{"a variable", "r/main.tf", `module "m" { source = "../modules/${var.m}" }`, "modules/db", "live/db r"},
 		{"a variable before another name", "r/main.tf", `module "m" { source = "${var.m}/unused" }`, "modules/db", "live/db"},
+		{"a path without a dot", "terragrunt.hcl", `terraform { source = "modules/unused" }`, "modules/unused", "."},
+		{"a path with a query", "u/terragrunt.hcl", `terraform { source = "../modules//db?ref=v1" }`, "modules/db", "live/db u"},
+		{"a call in a unit's own file", "live/db/more.tf", `module "m" { source = "../unused" }`, "modules/unused", "live/db"},
+		{
+			"a generated call", "u/terragrunt.hcl",
+			"generate \"m\" {\n path = \"m.tf\"\n contents = <<EOT\nmodule \"m\" { source = \"../modules/db\" }\nEOT\n}", "modules/db", "live/db u",
+		},
 		{"a stack's template", "u/terragrunt.hcl", `terraform { source = "../../../modules/db" }`, "modules/db", "live/db u"},
 		{"an include that is not here", "u/terragrunt.hcl", `include { path = get_env("X") }`, "modules/db", "live/db u"},
 		{"files that read each other", "u/terragrunt.hcl", `terraform { source = read_terragrunt_config("terragrunt.hcl").terraform.source }`, "modules/db", "live/db u"},
@@ -80,6 +87,20 @@ func TestRootsOf(t *testing.T) {
 		files[cmp.Or(test.file, "README")] = test.text
 		if got := strings.Join(repoOf(files).RootsOf(test.dir), " "); got != test.want {
 			t.Errorf("%s: got %s, want %s", test.name, got, test.want)
+		}
+	}
+}
+
+func TestUnsignedFilesThatCannotBeNamed(t *testing.T) {
+	for text, want := range map[string]int{
+		`generate = { a = { path = "a.tf" } }`:                                   0,
+		`generate = { a = { path = "a.tf", disable_signature = true } }`:         1,
+		"generate \"a\" {\n path = get_env(\"A\")\n}":                            0,
+		"generate \"a\" {\n path = get_env(\"A\")\n disable_signature = true\n}": 1,
+	} {
+		unit := repoOf(map[string]string{"terragrunt.hcl": "terraform { source = \"tfr:///a/b/c\" }\n" + text}).Unit(".")
+		if _, generated, _ := unit.Remote(); len(generated) != want {
+			t.Errorf("%s: got %q", text, generated)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package verify_test
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -52,6 +53,9 @@ func reviewOf(head files, plans ...*plan.Plan) *rule.Review {
 	fsys := fstest.MapFS{}
 	for name, text := range head {
 		fsys[name] = &fstest.MapFile{Data: []byte(text)}
+		if target, isLink := strings.CutPrefix(text, "-> "); isLink {
+			fsys[name] = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
+		}
 	}
 	review := &rule.Review{HeadRepo: source.NewRepo(fsys)}
 	for _, p := range plans {
@@ -145,6 +149,9 @@ func TestEveryUserNeedsAWholePlan(t *testing.T) {
 		{name: "a unit", others: files{"live/terragrunt.hcl": `terraform { source = "../m" }`}, refusal: "no plan for live"},
 		{name: "a computed source", others: files{"dev/main.tf": `module "m" { source = "../${var.m}" }`}, refusal: "no plan for dev"},
 		{name: "a computed source elsewhere", others: files{"dev/main.tf": `module "m" { source = "../modules/${var.m}" }`}},
+		{name: "a link to the file", others: files{"dev/main.tf": "-> ../m/main.tf"}, refusal: "link dev/main.tf"},
+		{name: "a link to the folder", others: files{"dev/m": "-> ../m"}, refusal: "link dev/m"},
+		{name: "a link to another file", others: files{"m/versions.tf": "", "dev/versions.tf": "-> ../m/versions.tf"}},
 		{name: "a failed plan", plan: plan.Plan{Failed: true}, refusal: "failed or does not cover"},
 		{name: "a targeted plan", plan: plan.Plan{Incomplete: "targeted"}, refusal: "failed or does not cover"},
 	} {
@@ -309,6 +316,58 @@ func TestAnImportIntoAModuleFollowsARenameThere(t *testing.T) {
 			}
 			return addrs.Path{at[0], {Name: "a.new"}}
 		}
+		wantVerdict(t, review, proposal, refusal)
+	}
+}
+
+// reordering proposes to put the first entry of a.b's lists last, in a plan that has inserted it.
+func reordering(t *testing.T, head files, lists map[string][2]string, others ...*plan.Change) (*rule.Review, *verify.Proposal) {
+	t.Helper()
+	review := reviewOf(head, &plan.Plan{VarFiles: []string{"prod.tfvars"}, Changes: append(append(kept("a.b[0]"), change("a.b[1]", "create")), others...)})
+	proposal := &verify.Proposal{}
+	for _, name := range slices.Sorted(maps.Keys(lists)) {
+		proposal.Edits = append(proposal.Edits, replacing(t, head, name, lists[name][0], lists[name][1]).Edits...)
+	}
+	swap := func(_ *rule.Run, at addrs.Path) addrs.Path {
+		if index, ok := at[0].Key.Index(); ok {
+			return addrs.Path{{Name: at[0].Name, Key: addrs.IndexKey(1 - index)}}
+		}
+		return at
+	}
+	proposal.Readdressed, proposal.Address, proposal.Follow = []*source.Block{review.Runs[0].Head.Top.Module.Block("a.b")}, swap, swap
+	proposal.Restores = true
+	return review, proposal
+}
+
+func TestAListIsNotReorderedBesideThatOfAnotherWorkspace(t *testing.T) {
+	for dev, refusal := range map[string]string{"": "", `names = ["new", "other"]`: "dev.tfvars"} {
+		review, proposal := reordering(t, files{"prod.tfvars": `names = ["new", "old"]`, "dev.tfvars": dev, "main.tf": `
+variable "names" {}
+locals { zones = [0, 1] }
+resource "a" "b" {
+  count = length(var.names)
+  zone  = [var.names[count.index], local.zones[count.index]]
+}`}, map[string][2]string{"prod.tfvars": {`"new", "old"`, `"old", "new"`}, "main.tf": {"0, 1", "1, 0"}})
+		wantVerdict(t, review, proposal, refusal)
+	}
+}
+
+func TestAReorderGivesANewObjectNoOtherEntry(t *testing.T) {
+	review, proposal := reordering(t, files{"main.tf": `
+locals { names = ["new", "old"] }
+resource "a" "b" { count = length(local.names) }
+resource "a" "primary" { of = local.names[0] }
+`}, map[string][2]string{"main.tf": {`"new", "old"`, `"old", "new"`}}, change("a.primary", "create"))
+	wantVerdict(t, review, proposal, "another value")
+}
+
+func TestAListBesideASecretIsNotRewritten(t *testing.T) {
+	for line, refusal := range map[string]string{`region = "eu"`: "", `pin = 1234`: "sets a secret", `db = { password = "x" }`: "sets a secret"} {
+		review, proposal := reordering(t, files{"prod.tfvars": "names = [\"new\", \"old\"]\n" + line, "main.tf": `
+variable "names" {}
+variable "pin" { sensitive = true }
+resource "a" "b" { count = length(var.names) }
+`}, map[string][2]string{"prod.tfvars": {`"new", "old"`, `"old", "new"`}})
 		wantVerdict(t, review, proposal, refusal)
 	}
 }
