@@ -24,6 +24,7 @@ import (
 	"steadyplan/checks/plan"
 	"steadyplan/checks/plan/pack"
 	"steadyplan/checks/source"
+	"steadyplan/templates"
 )
 
 const casesDir = "../testdata/cases"
@@ -57,7 +58,7 @@ type expectation struct {
 }
 
 func (e expectation) metBy(f finding.Finding) bool {
-	return (e.Rule == "" || f.Rule == e.Rule) && !slices.ContainsFunc(e.Says, func(word string) bool { return !strings.Contains(f.Message().String(), word) }) &&
+	return (e.Rule == "" || f.Rule == e.Rule) && !slices.ContainsFunc(e.Says, func(word string) bool { return !strings.Contains(templates.FullMessage(f), word) }) &&
 		(e.Address == "" || slices.Contains(f.Addresses, e.Address)) &&
 		(e.File == "" || f.File == e.File) && (e.Line == 0 || f.Line == e.Line)
 }
