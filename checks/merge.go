@@ -161,7 +161,9 @@ func actionsByAddress(r *checked) map[string]string {
 func substance(f finding.Finding, r *checked, actions map[string]string) string {
 	var parts []string
 	for _, address := range f.Addresses {
-		parts = append(parts, address+"\x00"+actions[address])
+		if !f.AddressesOutsideID {
+			parts = append(parts, address+"\x00"+actions[address])
+		}
 	}
 	for _, move := range f.Moves {
 		parts = append(parts, move.From+"\x00"+move.To)

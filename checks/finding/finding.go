@@ -59,6 +59,8 @@ type Finding struct {
 
 	// Addresses are full instance addresses, old and new.
 	Addresses []string
+	// AddressesOutsideID keeps the ID of a finding that earlier releases gave without addresses.
+	AddressesOutsideID bool
 	// Subject tells apart findings of a rule that share their addresses or have none, such as a variable's name.
 	// It goes into the ID, so it holds no line and no value.
 	Subject string

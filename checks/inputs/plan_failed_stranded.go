@@ -32,6 +32,7 @@ func describeStranded(in *rule.Run, failures []*failure) finding.Finding {
 		address, configuration, _ := f.stranded()
 		result.Addresses, configurations = append(result.Addresses, address), append(configurations, configuration)
 	}
+	result.AddressesOutsideID = true
 	slices.Sort(result.Addresses)
 	slices.Sort(configurations)
 	result.Addresses, configurations = slices.Compact(result.Addresses), slices.Compact(configurations)
