@@ -40,7 +40,7 @@ func findDataLoss(in *rule.Run) []finding.Finding {
 			store, _ = provider.HoldsData(change.Address.Type)
 			stores[change.Address.Type] = store
 		}
-		if !losesData(store, change.Before) {
+		if !losesData(store, change.Before) || isRetainedClaim(in, change) {
 			continue
 		}
 		module := removedCall(in.Plan, change.Address.Module)
@@ -67,8 +67,12 @@ func findDataLoss(in *rule.Run) []finding.Finding {
 }
 
 func losesData(store provider.Store, object plan.Value) bool {
-	return store.Noun != "" && !slices.ContainsFunc(store.Unless, func(condition provider.Condition) bool {
-		value := object.Attr(condition.Attribute)
+	return store.Noun != "" && !meetsAny(object, store.Unless...)
+}
+
+func meetsAny(object plan.Value, conditions ...provider.Condition) bool {
+	return slices.ContainsFunc(conditions, func(condition provider.Condition) bool {
+		value := object.At(condition.Attribute)
 		text, _ := value.Scalar()
 		if condition.Value != "" {
 			return text == condition.Value

@@ -16,7 +16,7 @@ func findReplaceCauses(in *rule.Run) []finding.Finding {
 	var groups [][]*plan.Change
 	positions := map[string]int{}
 	for _, change := range in.Plan.Changes {
-		if !t.isRoot(change) {
+		if !t.isRoot(change) || t.startsNeedlessly(change) {
 			continue
 		}
 		key := change.Address.Block().String() + "\x00" + t.cause(change).String()
@@ -30,6 +30,25 @@ func findReplaceCauses(in *rule.Run) []finding.Finding {
 		findings[i] = t.report(roots)
 	}
 	return findings
+}
+
+// startsNeedlessly reports whether needless-replace says all there is to say about the chain that a change starts.
+func (t *trace) startsNeedlessly(root *plan.Change) bool {
+	needless := rule.Shared(t.in, findNeedless)
+	if !root.Address.Data {
+		return needless[root] != nil
+	}
+	for queue, seen := []*plan.Change{root}, map[*plan.Change]bool{}; len(queue) > 0; queue = queue[1:] {
+		for _, edge := range t.downstream[queue[0]] {
+			switch {
+			case edge.to.Deletes() && needless[edge.to] == nil:
+				return false
+			case !edge.to.Deletes() && !seen[edge.to]:
+				seen[edge.to], queue = true, append(queue, edge.to)
+			}
+		}
+	}
+	return true
 }
 
 func (t *trace) report(roots []*plan.Change) finding.Finding {

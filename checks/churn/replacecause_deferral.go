@@ -14,6 +14,8 @@ import (
 type deferral struct {
 	why   finding.Text
 	where finding.Location
+	// dependsOn is set when a depends_on is the reason, and not a reference.
+	dependsOn bool
 }
 
 func (t *trace) deferralOf(read *plan.Change) deferral {
@@ -61,9 +63,9 @@ func (t *trace) waitsFor(within addrs.ModulePath, dependsOn []string, holder str
 		prefix = within.String() + "."
 	}
 	changing := slices.DeleteFunc(slices.Clone(dependsOn), func(name string) bool { return len(t.pendingAt(prefix+name)) == 0 })
-	found := deferral{why: finding.Textf("The %s of %s names %s, which the plan changes",
+	found := deferral{dependsOn: true, why: finding.Textf("The %s of %s names %s, which the plan changes",
 		finding.Code("depends_on"), finding.Code(holder), finding.Names(changing, 3))}
-	if written != nil && written.Arguments["depends_on"] != nil {
+	if written != nil && !written.File.ReadOnly && written.Arguments["depends_on"] != nil {
 		found.where = rule.At(written.Arguments["depends_on"].SrcRange)
 	}
 	return found, len(changing) > 0

@@ -24,6 +24,7 @@ type Graph struct {
 	reached map[Node]*reach
 	// createdFirst is what has create_before_destroy, of its own or passed on.
 	createdFirst *reach
+	passedOnBy   map[Node]Node
 }
 
 type edges struct {
@@ -102,31 +103,6 @@ func (g *Graph) Assume(later, earlier Node) {
 		g.assumed[later] = append(g.assumed[later], earlier)
 		g.reached = map[Node]*reach{}
 	}
-}
-
-// CreatesFirst reports whether a resource has create_before_destroy, of its own or from something that depends on it.
-// For a module whose text is not here, only the plan's replacements tell.
-func (g *Graph) CreatesFirst(n Node) bool {
-	if g.createdFirst == nil {
-		var setting []Node
-		for m := range g.Root.All() {
-			for _, resource := range m.Resources() {
-				if resource.Block().MaySet("create_before_destroy") {
-					setting = append(setting, resource)
-				}
-			}
-		}
-		for _, change := range g.plan.Changes {
-			if change.Actions.CreateBeforeDestroy() {
-				setting = append(setting, g.Node(change.Address))
-			}
-		}
-		g.createdFirst = g.reachFrom(slices.Clone(setting)...)
-		for _, resource := range setting {
-			g.createdFirst.nodes[resource] = true
-		}
-	}
-	return g.createdFirst.nodes[n]
 }
 
 // InCycles returns those of the nodes that depend on themselves.

@@ -129,3 +129,16 @@ func (n Node) Block() *source.Block {
 
 // Config returns a resource as the plan's configuration has it, or nil.
 func (n Node) Config() *tfjson.ConfigResource { return n.Module.configuredResources()[n.Name] }
+
+// Path returns the calls that lead to the module, without keys.
+func (m *Module) Path() addrs.ModulePath {
+	if m.Parent == nil {
+		return nil
+	}
+	return m.Parent.Path().Child(m.Name, addrs.Key{})
+}
+
+// String returns a resource's address, without keys.
+func (n Node) String() string {
+	return append(n.Module.Path().Path(), addrs.Step{Name: n.Name}).String()
+}

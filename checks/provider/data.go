@@ -2,7 +2,6 @@ package provider
 
 import (
 	_ "embed" // For the table.
-	"slices"
 	"strings"
 )
 
@@ -19,23 +18,22 @@ type Store struct {
 	Unless []Condition
 }
 
-// Condition holds when an attribute has the value or, if Value is empty, is set at all.
+// Condition holds when the attribute at a dotted path has the value or, if Value is empty, is set at all.
 type Condition struct{ Attribute, Value string }
 
-// abandoning are the ways in which providers let go of an object without deleting it.
-var abandoning = []Condition{{"deletion_policy", "ABANDON"}, {"skip_destroy", "true"}, {"archive_on_destroy", "true"}}
+// Abandoning returns the ways in which providers let go of an object without deleting it.
+func Abandoning() []Condition {
+	return []Condition{{"deletion_policy", "ABANDON"}, {"skip_destroy", "true"}, {"archive_on_destroy", "true"}}
+}
 
 // HoldsData reports whether destroying an object of the type can lose data. It says no for a type that it does not know.
 func HoldsData(resourceType string) (Store, bool) {
-	columns, found := row(dataTable, resourceType)
-	if !found && strings.HasPrefix(resourceType, "kubernetes_") {
-		columns, found = row(dataTable, strings.TrimSuffix(resourceType, "_v1"))
-	}
+	columns, found := rowOfKind(dataTable, resourceType)
 	if !found {
 		return Store{}, false
 	}
 	noun := columns[0]
-	store := Store{Noun: noun, Expendable: noun == "cache" || noun == "log store" || noun == "backup", Unless: slices.Clone(abandoning)}
+	store := Store{Noun: noun, Expendable: noun == "cache" || noun == "log store" || noun == "backup", Unless: Abandoning()}
 	for _, condition := range column(columns, 1) {
 		attribute, value, _ := strings.Cut(condition, "=")
 		store.Unless = append(store.Unless, Condition{attribute, value})
