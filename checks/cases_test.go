@@ -51,10 +51,12 @@ type recording struct {
 type expectation struct {
 	Rule, Address, File string
 	Line                int
+	Says                []string
 }
 
 func (e expectation) metBy(f finding.Finding) bool {
-	return f.Rule == e.Rule && (e.Address == "" || slices.Contains(f.Addresses, e.Address)) &&
+	return (e.Rule == "" || f.Rule == e.Rule) && !slices.ContainsFunc(e.Says, func(word string) bool { return !strings.Contains(f.Message().String(), word) }) &&
+		(e.Address == "" || slices.Contains(f.Addresses, e.Address)) &&
 		(e.File == "" || f.File == e.File) && (e.Line == 0 || f.Line == e.Line)
 }
 
@@ -262,7 +264,7 @@ func fromWindows(fsys fs.FS) fs.FS {
 		}
 		text := string(must(fs.ReadFile(fsys, name)))
 		// A heredoc's line ends are part of its value.
-		if ending := path.Ext(name); (ending == ".tf" || ending == ".tfvars") && strings.Count(text, "\n") > 1 {
+		if ending := path.Ext(name); (ending == ".tf" || ending == ".tfvars" || ending == ".hcl") && strings.Count(text, "\n") > 1 {
 			if !strings.Contains(text, "<<") {
 				text = strings.TrimSuffix(strings.ReplaceAll(text, "\n  ", "\n\t"), "\n")
 			}

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"steadyplan/checks/addrs"
 	"steadyplan/checks/edit"
 	"steadyplan/checks/finding"
@@ -44,7 +46,7 @@ func (s *solver) place(root *source.Root, l proposedMove) statement {
 // isShared reports whether a unit has the block from its source, and not from its own files.
 func isShared(unit *source.Root, at addrs.Path) bool {
 	block := unit.Top.Module.Block(at[0].Name)
-	return block != nil && path.Dir(block.File.Path) == unit.Dir
+	return block != nil && !block.File.ReadOnly && path.Dir(block.File.Path) == unit.Dir
 }
 
 func holdsForEveryCaller(module *source.Scope, from, to addrs.Path) bool {
@@ -104,8 +106,28 @@ func (s *solver) changes() []Change {
 	return changes
 }
 
-// insert puts the text above the block that the move leads to or, where that cannot be edited, in moved.tf.
+// lastOfMoves returns the last moved block that stays in a file without resources, such as moved.tf, or nil.
+func (s *solver) lastOfMoves(next statement) *source.Block {
+	if _, seen := s.lastMoved[next.dir]; !seen {
+		s.lastMoved[next.dir] = nil
+		for _, each := range statementsOf(next.module) {
+			if each.dir == next.dir && each.block.Editable() && s.dropped[each.identity()] == nil && !declaresObjects(each.block.File) {
+				s.lastMoved[next.dir] = each.block
+			}
+		}
+	}
+	return s.lastMoved[next.dir]
+}
+
+func declaresObjects(file *source.File) bool {
+	return slices.ContainsFunc(file.Body.Blocks, func(block *hclsyntax.Block) bool { return block.Type == "resource" || block.Type == "module" })
+}
+
+// insert puts the text with the module's other moved blocks, else above the block that the move leads to or, where that cannot be edited, in moved.tf.
 func (s *solver) insert(next statement, text string, anchors map[*source.Block]finding.Edit) []finding.Edit {
+	if last := s.lastOfMoves(next); last != nil {
+		return []finding.Edit{edit.Below(last, text)}
+	}
 	block := next.module.Block(next.to[0].Name)
 	if block == nil || block.File.JSON || block.File.Broken || block.File.ReadOnly || path.Dir(block.File.Path) != next.dir {
 		return []finding.Edit{edit.AppendTo(s.States[0].Root.Repo, path.Join(next.dir, "moved.tf"), text)}

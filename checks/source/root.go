@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 
 	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
@@ -28,9 +29,11 @@ type Root struct {
 	// head is set on a base, whose resources have the values of the state.
 	head *Root
 	// origin is set on a view of other source than was planned.
-	origin  *Root
-	tracing bool
-	traced  *Root
+	origin *Root
+	// triedWorkspace is set on the views that test a name for the workspace.
+	triedWorkspace cty.Value
+	tracing        bool
+	traced         *Root
 
 	functions *hcl.EvalContext
 	objects   map[string][]Object
@@ -44,6 +47,9 @@ type Root struct {
 
 // sharedByViews is what does not depend on values, and so serves every view of one plan's root.
 type sharedByViews struct {
+	// first is the root as it was planned.
+	first      *Root
+	workspace  cty.Value
 	downloads  *downloads
 	traversals map[hclsyntax.Expression][]hcl.Traversal
 	// planned are the objects at the plan's own addresses.
@@ -60,11 +66,14 @@ type Options struct {
 	Value func(Object) cty.Value
 	// Output gives the outputs of modules whose text is not here, which are otherwise unknown.
 	Output func(module addrs.ModulePath, name string) cty.Value
-	// FromFiles takes the root's variables from the files that set them, and not from the plan.
-	FromFiles bool
+	// FromFiles says which of the root's variables to take from the files that set them, and not from the plan.
+	FromFiles func(name string) bool
 	// VarFiles, if not nil, stand in place of the plan's.
 	VarFiles []string
 }
+
+// AllVariables is the FromFiles of a view that takes no variable from the plan.
+func AllVariables(string) bool { return true }
 
 // Root opens the configuration that was planned in a folder, and returns nil if none of it is here.
 func (r *Repo) Root(home string, p *plan.Plan) *Root {
@@ -72,13 +81,16 @@ func (r *Repo) Root(home string, p *plan.Plan) *Root {
 		downloads: newDownloads(r.ModuleOf(home), p), traversals: map[hclsyntax.Expression][]hcl.Traversal{},
 		trials: &budget{left: trialShares * effortFor(p), stop: new(error)},
 	}
-	return r.open(Root{Home: home, Plan: p, shared: shared, budget: &budget{left: effortFor(p), stop: new(error)}})
+	shared.first = r.open(Root{Home: home, Plan: p, shared: shared, budget: &budget{left: effortFor(p), stop: new(error)}})
+	return shared.first
 }
 
 func (r *Repo) open(root Root) *Root {
 	var module *Module
 	if root.Unit = r.Unit(root.Home); root.Unit != nil {
-		module = r.unitModule(root.Unit, root.Plan.OpenTofu)
+		if module = root.fetchedModule(r); module == nil {
+			module = r.unitModule(root.Unit, root.Plan.OpenTofu)
+		}
 	} else {
 		module = r.module(root.Home, root.Plan.OpenTofu)
 	}
@@ -87,7 +99,7 @@ func (r *Repo) open(root Root) *Root {
 	}
 	root.Repo, root.Dir, root.called = r, module.Dir, map[string]*Module{}
 	root.functions = pureContext.NewChild()
-	root.functions.Functions = root.fileFunctions()
+	root.functions.Functions = map[string]function.Function{}
 	root.Top = newScope(&root, module, nil)
 	if root.Plan.Config != nil {
 		root.Top.planned = root.Plan.Config.RootModule
