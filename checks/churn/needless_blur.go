@@ -1,6 +1,7 @@
 package churn
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -45,7 +46,8 @@ func (b *blurs) explain(change *plan.Change, path string) *needless {
 	return nil
 }
 
-// within returns the innermost blur that a term is made from, or nil.
+// within returns the innermost blur that a term is made from, or nil. A lookup is one only in some versions of Terraform,
+// so any other goes before it.
 func (b *blurs) within(term source.Term) *blur {
 	term = term.Defined()
 	if _, isReference := term.Expr.(*hclsyntax.ScopeTraversalExpr); !isReference {
@@ -56,16 +58,19 @@ func (b *blurs) within(term source.Term) *blur {
 		return found
 	}
 	b.found[id] = nil
+	var found *blur
+	isOpen := func() bool { return found == nil || found.name == "lookup()" }
 	_, parts := term.Parts()
-	for _, part := range parts {
-		if b.found[id] = b.within(part); b.found[id] != nil {
-			return b.found[id]
+	for i := 0; i < len(parts) && isOpen(); i++ {
+		found = cmp.Or(b.within(parts[i]), found)
+	}
+	if isOpen() {
+		if name := blurName(term, parts); name != "" {
+			found = &blur{term, name}
 		}
 	}
-	if name := blurName(term, parts); name != "" {
-		b.found[id] = &blur{term, name}
-	}
-	return b.found[id]
+	b.found[id] = found
+	return found
 }
 
 func blurName(term source.Term, parts []source.Term) string {
@@ -74,7 +79,7 @@ func blurName(term source.Term, parts []source.Term) string {
 		if len(parts) == 0 || e.Name == "element" || e.Name == "slice" {
 			return ""
 		}
-		// Our lookup sees past the other entries of its map, and Terraform's does not.
+		// Our own lookup sees past the other entries of its map.
 		if e.Name == "lookup" && isPartlyKnown(parts[0]) || !term.Value().IsKnown() && slices.ContainsFunc(parts, isPartlyKnown) {
 			return e.Name + "()"
 		}

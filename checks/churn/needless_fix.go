@@ -49,7 +49,7 @@ func unwrapBlur(f *finding.Finding, in *rule.Run, replaced []*plan.Change, b *bl
 	f.Advice = finding.Textf("Drop the %s, which changes nothing in this list.", finding.Code(b.name))
 }
 
-// isKnownAndKept also looks for a further blur, since evaluation sees through a lookup that Terraform does not.
+// isKnownAndKept also looks for a further blur, since evaluation sees through a lookup that Terraform may not.
 func isKnownAndKept(in *rule.Run, edited *source.Root, change *plan.Change, path string) bool {
 	further := &blurs{found: map[source.TermID]*blur{}}
 	for _, term := range edited.TermsAt(change.Address, path) {
