@@ -53,7 +53,7 @@ func (a *analysis) overwrittenBy(owner *grant) []overwrite {
 		if owner.row.Owns != provider.Additive {
 			competitors = append(competitors, a.accessIndex.wanted(claim, owned(owner.row))...)
 		}
-		if owner.row.DropsRoleless && owner.row.Owns != provider.OwnsTarget {
+		if owner.row.Owns != provider.OwnsTarget && owner.dropsRoleless() {
 			competitors = append(competitors, a.accessIndex.at(claim, keyFields{role: true}, slot{target: s.target.name})...)
 		}
 	}
@@ -61,7 +61,8 @@ func (a *analysis) overwrittenBy(owner *grant) []overwrite {
 	writes := owner.writes()
 	for _, competitor := range competitors {
 		other := competitor.grant
-		if other.Change == owner.Change || !stays(other.Change) || !writes && !other.writes() {
+		spared, maySpare := s.spares(competitor.who)
+		if spared || other.Change == owner.Change || !stays(other.Change) || !writes && !other.writes() {
 			continue
 		}
 		unknown := open || competitor.unknown()
@@ -71,7 +72,7 @@ func (a *analysis) overwrittenBy(owner *grant) []overwrite {
 		}
 		// Only the source shows whether ignore_changes takes an unchanged list out of play.
 		unseen := owner.row.Inline != "" && !owner.Actions.Update() && a.Head.Block(owner.Address) == nil
-		overwrites = append(overwrites, overwrite{owner, competitor, unknown || unseen || s.vague() || competitor.vague() || s.presumed || competitor.presumed})
+		overwrites = append(overwrites, overwrite{owner, competitor, unknown || unseen || maySpare || s.vague() || competitor.vague() || s.presumed || competitor.presumed})
 	}
 	return overwrites
 }

@@ -36,7 +36,7 @@ func TestWhatAnAuthoritativeGrantOverwrites(t *testing.T) {
 			create("azurerm_key_vault_access_policy.y", "key_vault_id="+vault+" object_id=p"), "", "",
 		},
 		"a dataset's views": {
-			create("google_bigquery_dataset_iam_member.x", "dataset_id=d"+viewer),
+			create("google_bigquery_dataset_iam_binding.x", "dataset_id=d role=viewer members=['group:a']"),
 			keep("google_bigquery_dataset_access.y", "dataset_id=d view=[{'table_id':'v'}]"), "", "conflict error: view v, access, d",
 		},
 		"one role's privileges": {

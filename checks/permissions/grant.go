@@ -105,6 +105,9 @@ func (g *grant) read(read reader) *state {
 	if s.name.unknown {
 		s.target = g.analysis.namedByReference(g)
 	}
+	if row.KindInTarget {
+		s.target.add("kind", s.name.attribute)
+	}
 	for _, path := range row.Within {
 		value := read.one(path)
 		if !value.unknown {

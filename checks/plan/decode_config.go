@@ -50,6 +50,8 @@ func (d *decoder) providerConfig() *tfjson.ProviderConfig {
 			d.provider(provider.FullName)
 		case "alias":
 			provider.Alias = d.word()
+		case "version_constraint":
+			provider.VersionConstraint = d.word()
 		case "module_address":
 			provider.ModuleAddress = d.word()
 		case "expressions":

@@ -31,6 +31,12 @@ type Grant struct {
 	Vital []string
 	// DropsRoleless is set when every write also removes the target's entries that have no role.
 	DropsRoleless bool
+	// DropsRolelessBefore, if set, is the release of the provider that stopped doing so.
+	DropsRolelessBefore string
+	// Except names the principals that an authoritative grant leaves alone.
+	Except string
+	// KindInTarget is set when targets of one name differ by the attribute that names them.
+	KindInTarget bool
 
 	// Target names what access is given to. Without one, Everywhere does.
 	Target     string

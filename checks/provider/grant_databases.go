@@ -82,9 +82,10 @@ func databricksGrants() []Grant {
 		return t
 	}
 	return []Grant{{
-		Type: "databricks_grants", Family: "databricks", Owns: OwnsTarget,
-		Target: "table|volume|function|model|schema|catalog|external_location|storage_credential|share|metastore",
-		Each:   "grant", Who: []string{"principal"}, Role: []string{"privileges"},
+		Type: "databricks_grants", Family: "databricks", Owns: OwnsTarget, KindInTarget: true,
+		Target: "table|view|materialized_view|volume|function|model|schema|catalog|external_location|storage_credential|credential|" +
+			"foreign_connection|share|recipient|pipeline|metastore",
+		Each: "grant", Who: []string{"principal"}, Role: []string{"privileges"},
 		ObjectRefs: []ObjectRef{objectRef("catalog"), objectRef("schema", "catalog_name"), objectRef("table", "catalog_name", "schema_name")},
 		Source:     "https://github.com/databricks/terraform-provider-databricks/issues/2705",
 	}}

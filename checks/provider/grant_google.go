@@ -125,6 +125,9 @@ func googleIAMGrant(resourceType string) *Grant {
 		}
 	case "bigquery_dataset":
 		row.Aliases, row.DropsRoleless = bigQueryRoles(), true
+		if row.Owns == Additive {
+			row.DropsRolelessBefore = "6.39.0"
+		}
 	case "storage_managed_folder":
 		// A folder's name has slashes of its own.
 		row.Spelling, row.ObjectRefs[0].Spelling, row.ObjectRefs[0].NamesFromID = PlainName, PlainName, nil

@@ -70,7 +70,7 @@ func githubGrants() []Grant {
 		}
 	}
 	teams := access("github_repository_collaborators", "github_repository_team", "team {team_id}")
-	teams.Owns, teams.Each = OwnsTarget, "team"
+	teams.Owns, teams.Each, teams.Except = OwnsTarget, "team", "ignore_team.*.team_id"
 	users := access("github_repository_collaborators", "github_repository_user", "username")
 	users.Owns, users.Each = OwnsTarget, "user"
 	return []Grant{
