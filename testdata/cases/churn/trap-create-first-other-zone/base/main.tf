@@ -1,0 +1,8 @@
+resource "google_compute_instance_group" "web" {
+  name = "web"
+  zone = "europe-west1-b"
+
+  lifecycle {
+    create_before_destroy = true
+  }
+}
