@@ -70,6 +70,8 @@ type Options struct {
 	FromFiles func(name string) bool
 	// VarFiles, if not nil, stand in place of the plan's.
 	VarFiles []string
+	// Inputs, if not nil, are all that the root's variables are given, as when a module is opened without its caller.
+	Inputs map[string]cty.Value
 }
 
 // AllVariables is the FromFiles of a view that takes no variable from the plan.
