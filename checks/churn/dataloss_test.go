@@ -53,6 +53,10 @@ func TestDataLossOfOneObject(t *testing.T) {
 		{"aws_instance.a", "", "delete", `{}`, ""},
 		{"aws_db_instance.a", "", "delete", `{"replicate_source_db":"primary"}`, ""},
 		{"google_bigquery_table.a", "", "delete", `{"view":[{"query":"SELECT 1"}]}`, ""},
+		{"databricks_sql_table.a", "", "delete", `{"table_type":"VIEW"}`, ""},
+		{"aws_rds_global_cluster.a", "", "delete", `{}`, ""},
+		{"google_project.a", "", "delete", `{"deletion_policy":"ABANDON"}`, ""},
+		{"kubernetes_namespace_v1.a", "", "delete", `{"metadata":[{"name":"shop"}]}`, "The namespace shop (kubernetes_namespace_v1.a) will be destroyed."},
 		{"google_sql_database.a", "", "delete", `{"deletion_policy":"ABANDON"}`, ""},
 	} {
 		p := loneChange(t, ".", test.address, test.action, test.object)

@@ -26,7 +26,7 @@ func TestReplaceCauseChains(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got []finding.Link
-		for _, f := range ReplaceCause.Run(inputAmong(plans[0])) {
+		for _, f := range append(ReplaceCause.Run(inputAmong(plans[0])), NeedlessReplace.Run(inputAmong(plans[0]))...) {
 			got = append(got, f.Chain...)
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
