@@ -133,7 +133,9 @@ func reportClash(in *rule.Run, group []clash) finding.Finding {
 		if from != node {
 			why = finding.Textf("%s depends on it and passes on its own %s%s.", finding.Code(from.String()), setting, where)
 		}
-		f.Advice = finding.Textf("Take that setting off")
+		if f.Advice = finding.Textf("Take that setting off"); from.Block().File.ReadOnly {
+			f.Advice = finding.Textf("That setting is in a downloaded module. Undo the change")
+		}
 	}
 	f.Detail = finding.Sentences(f.Detail, why, rule.Shared(in, traceReplacements).explain(first.Change))
 	if first.named {
