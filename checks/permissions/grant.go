@@ -92,6 +92,9 @@ func (g *grant) overruled(attribute string) bool {
 
 // contents are the attributes that say who gets what.
 func (g *grant) contents() []string {
+	if g.isChild() {
+		return slices.DeleteFunc(g.After.Names(), func(name string) bool { return provider.IsCosmetic(name) || name == "tags_all" })
+	}
 	if whole := cmp.Or(g.row.Each, g.row.Document); whole != "" {
 		return []string{whole}
 	}
@@ -140,7 +143,7 @@ func listedEntries(row *provider.Grant, read reader) []entry {
 		roles = append(roles, read.terms(path)...)
 	}
 	// No role is an entry of its own only where the type has such entries; elsewhere it is an empty list.
-	if len(roles) == 0 && (row.Owns == provider.Additive || row.Each != "") {
+	if len(roles) == 0 && (row.Owns == provider.Additive || row.Each != "" || len(row.Role) == 0) {
 		roles = []term{{}}
 	}
 	condition := read.one(row.Condition...).key()
@@ -158,8 +161,14 @@ func listedEntries(row *provider.Grant, read reader) []entry {
 
 // show returns a term as a report may print it. A mark on either side of the change hides it.
 func (s *state) show(t term) string {
+	hides := func(object plan.Value) bool {
+		if t.attribute == s.grant.row.Document { // What packing hides of its conditions leaves the principals readable.
+			return object.Attr(t.attribute).Excerpt(t.text).IsSensitive() && t.text != unreadablePolicy
+		}
+		return t.sensitive || object.Attr(t.attribute).HasMarked()
+	}
 	switch {
-	case t.attribute != "" && (holdsSecret(s.grant.Before.Attr(t.attribute)) || holdsSecret(s.grant.After.Attr(t.attribute))):
+	case t.attribute != "" && (hides(s.grant.Before) || hides(s.grant.After)):
 		return "(sensitive)"
 	case t.unknown:
 		return "(known after apply)"

@@ -35,6 +35,22 @@ func (a *analysis) predict(object source.Object) cty.Value {
 	})
 }
 
+// predictIdentities is predict, with a text of its own for each identity that will be new. An edit may use one only
+// in a way that leaves the argument's value as it was.
+func (a *analysis) predictIdentities(object source.Object) cty.Value {
+	value, marks := a.predict(object).Unmark()
+	if object.Change == nil || !object.Change.Creates() || !value.IsKnown() || value.IsNull() || !value.Type().IsObjectType() {
+		return value.WithMarks(marks)
+	}
+	fields := value.AsValueMap()
+	for _, name := range identities {
+		if field, has := fields[name]; has && !field.IsMarked() && !field.IsKnown() {
+			fields[name] = cty.StringVal(object.Address.String() + "." + name)
+		}
+	}
+	return cty.ObjectVal(fields).WithMarks(marks)
+}
+
 // prior returns the change whose old object had the name that this one's new object has, or nil.
 func (a *analysis) prior(change *plan.Change) *plan.Change {
 	old := a.Matches.MovedFrom(change)
@@ -63,7 +79,7 @@ func keepsNameAsID(change *plan.Change) bool {
 // spelledOut reports whether an attribute's old value is a part of the old object's id or ARN.
 func spelledOut(old *plan.Change, attribute, value string) bool {
 	full := reader(old.Before.Attr).one("id", "arn").text
-	return attribute == "path" || value != "" && slices.Contains(strings.FieldsFunc(full, isSeparator), value)
+	return attribute == "path" || value != "" && slices.Contains(strings.FieldsFunc(unsplit(full), isSeparator), unsplit(value))
 }
 
 func isSeparator(r rune) bool { return strings.ContainsRune("/:,@.", r) }
@@ -80,11 +96,11 @@ func derivedFromName(old *plan.Change, attribute string) bool {
 	if old.After.Attr("name").IsUnknown() && reader(old.Before.Attr).one("name_prefix|bucket_prefix").text != "" {
 		return false
 	}
-	_, tail := cutLast(strings.ReplaceAll(value, ":", "/"), "/")
+	_, tail := cutLast(strings.ReplaceAll(unsplit(value), ":", "/"), "/")
 	for _, other := range old.Before.Names() {
 		name, _ := old.Before.At(strings.Replace(other, "metadata", "metadata.0.name", 1)).Scalar()
 		chosen := other != "id" && !old.After.Attr(other).IsUnknown()
-		if chosen && name != "" && (tail == name || strings.HasPrefix(tail, name+"@") || strings.HasSuffix(tail, "."+name)) {
+		if name = unsplit(name); chosen && name != "" && (tail == name || strings.HasPrefix(tail, name+"@") || strings.HasSuffix(tail, "."+name)) {
 			return true
 		}
 	}
