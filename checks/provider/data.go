@@ -2,6 +2,7 @@ package provider
 
 import (
 	_ "embed" // For the table.
+	"slices"
 	"strings"
 )
 
@@ -21,10 +22,8 @@ type Store struct {
 // Condition holds when the attribute at a dotted path has the value or, if Value is empty, is set at all.
 type Condition struct{ Attribute, Value string }
 
-// Abandoning returns the ways in which providers let go of an object without deleting it.
-func Abandoning() []Condition {
-	return []Condition{{"deletion_policy", "ABANDON"}, {"skip_destroy", "true"}, {"archive_on_destroy", "true"}}
-}
+// abandoning are the ways in which providers let go of an object without deleting it.
+var abandoning = []Condition{{"deletion_policy", "ABANDON"}, {"skip_destroy", "true"}, {"archive_on_destroy", "true"}}
 
 // HoldsData reports whether destroying an object of the type can lose data. It says no for a type that it does not know.
 func HoldsData(resourceType string) (Store, bool) {
@@ -33,7 +32,7 @@ func HoldsData(resourceType string) (Store, bool) {
 		return Store{}, false
 	}
 	noun := columns[0]
-	store := Store{Noun: noun, Expendable: noun == "cache" || noun == "log store" || noun == "backup", Unless: Abandoning()}
+	store := Store{Noun: noun, Expendable: noun == "cache" || noun == "log store" || noun == "backup", Unless: slices.Clone(abandoning)}
 	for _, condition := range column(columns, 1) {
 		attribute, value, _ := strings.Cut(condition, "=")
 		store.Unless = append(store.Unless, Condition{attribute, value})
