@@ -170,7 +170,8 @@ func TestCasesGiveTheirFindings(t *testing.T) {
 func TestFixesApplyTogetherAndOnlyOnce(t *testing.T) {
 	forEachCase(t, func(t *testing.T, c recorded) {
 		request := c.request()
-		files := must(edit.Apply(request.Head, fixesOf(checks.Run(request))...))
+		first := checks.Run(request)
+		files := must(edit.Apply(request.Head, fixesOf(first)...))
 		if len(files) == 0 {
 			return
 		}
@@ -187,7 +188,12 @@ func TestFixesApplyTogetherAndOnlyOnce(t *testing.T) {
 			}
 		}
 		request.Head = os.DirFS(fixed)
-		if again := must(edit.Apply(request.Head, fixesOf(checks.Run(request))...)); len(again) > 0 {
+		// A fix that gave way to another may have its turn now.
+		second := checks.Run(request)
+		second.Findings = slices.DeleteFunc(second.Findings, func(f finding.Finding) bool {
+			return slices.ContainsFunc(first.Findings, func(old finding.Finding) bool { return old.ID == f.ID && strings.Contains(old.Withheld, "another fix") })
+		})
+		if again := must(edit.Apply(request.Head, fixesOf(second)...)); len(again) > 0 {
 			t.Errorf("a second run changes %v", slices.Sorted(maps.Keys(again)))
 		}
 	})
