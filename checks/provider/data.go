@@ -19,7 +19,7 @@ type Store struct {
 	Unless []Condition
 }
 
-// Condition holds when an attribute has the value or, if Value is empty, is set at all.
+// Condition holds when the attribute at a dotted path has the value or, if Value is empty, is set at all.
 type Condition struct{ Attribute, Value string }
 
 // abandoning are the ways in which providers let go of an object without deleting it.
@@ -27,10 +27,7 @@ var abandoning = []Condition{{"deletion_policy", "ABANDON"}, {"skip_destroy", "t
 
 // HoldsData reports whether destroying an object of the type can lose data. It says no for a type that it does not know.
 func HoldsData(resourceType string) (Store, bool) {
-	columns, found := row(dataTable, resourceType)
-	if !found && strings.HasPrefix(resourceType, "kubernetes_") {
-		columns, found = row(dataTable, strings.TrimSuffix(resourceType, "_v1"))
-	}
+	columns, found := rowOfKind(dataTable, resourceType)
 	if !found {
 		return Store{}, false
 	}
