@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"steadyplan/checks/churn"
 	"steadyplan/checks/config"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
@@ -92,6 +93,9 @@ func Run(request Request) *Report {
 		review.Runs = append(review.Runs, r.Run)
 	}
 	inParallel(runs, func(r *checked) { r.prepare(request.modulesOf) })
+	if len(runs) > 0 {
+		runs[0].guard("the review", func() { churn.FindTransfers(review) })
+	}
 	rules := request.Rules
 	if rules == nil {
 		rules = Rules

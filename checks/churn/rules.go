@@ -6,4 +6,4 @@ package churn
 import "steadyplan/checks/rule"
 
 // Rules are the group's rules.
-var Rules = []*rule.Rule{IndexShift, MissingMove, DataLoss, PositionalKey, ReplaceCause}
+var Rules = []*rule.Rule{IndexShift, MissingMove, DataLoss, PositionalKey, ReplaceCause, StateLost}

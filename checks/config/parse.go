@@ -27,6 +27,7 @@ const (
 // RuleIDs are the names that rules and ignore accept.
 var RuleIDs = []string{
 	"index-shift", "missing-move", "data-loss", "positional-key", "replace-cause",
+	"state-lost",
 	"grant-lost", "grant-race", "grant-conflict", "grant-window", "grant-revoked",
 	"plan-failed", "input-shape", "breaking-input", "single-item-list", "nullable-flag", "frozen-allowlist",
 }

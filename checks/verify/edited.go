@@ -77,7 +77,9 @@ func (m *modulePair) reachedBlocks() []blockPair {
 	others := map[string][]*source.Block{}
 	kindOf := func(block *source.Block) string { return block.Syntax.Type + " " + block.Name() }
 	for _, block := range m.is.Scope.Module.Blocks() {
-		others[kindOf(block)] = append(others[kindOf(block)], block)
+		if !m.isNewImport(block.File, block.Syntax) {
+			others[kindOf(block)] = append(others[kindOf(block)], block)
+		}
 	}
 	var pairs []blockPair
 	paired := map[*source.Block]bool{}
@@ -96,7 +98,7 @@ func (m *modulePair) reachedBlocks() []blockPair {
 		}
 	}
 	for _, is := range m.is.Scope.Module.Blocks() {
-		if !paired[is] && !isStatement(is) {
+		if !paired[is] && !isStatement(is) && !m.isNewImport(is.File, is.Syntax) {
 			pairs = append(pairs, blockPair{nil, is})
 		}
 	}

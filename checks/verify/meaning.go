@@ -53,7 +53,7 @@ func (t *trial) checkMeaning() error {
 func (t *trial) editsOnlyStatements() bool {
 	others := func(file *source.File) (texts [][]byte) {
 		for i := 0; file != nil && i < len(file.Body.Blocks); i++ {
-			if block := file.Body.Blocks[i]; block.Type != "moved" && block.Type != "removed" {
+			if block := file.Body.Blocks[i]; block.Type != "moved" && block.Type != "removed" && !t.isNewImport(file, block) {
 				texts = append(texts, block.Range().SliceBytes(file.Bytes))
 			}
 		}
