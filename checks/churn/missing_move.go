@@ -32,7 +32,7 @@ func findMissingMoves(in *rule.Run) []finding.Finding {
 		f.Detail = finding.Sentences(f.Detail, misdirection(c.pairs), dataAtStake(c.pairs))
 		findings = append(findings, f)
 	}
-	return append(findings, transferredFindings(in)...)
+	return slices.Concat(findings, handoverFindings(in), transferredFindings(in))
 }
 
 // route is the part in which an object's old and new address differ.

@@ -2,9 +2,11 @@ package refactor
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"steadyplan/checks/addrs"
+	"steadyplan/checks/provider"
 	"steadyplan/checks/source"
 )
 
@@ -20,6 +22,9 @@ func mayMove(root *source.Root, ends ...addrs.Path) error {
 	if !root.Plan.AtLeast(1, 1) {
 		return errTooOld
 	}
+	if err := mayRetype(root, ends[0], ends[len(ends)-1]); err != nil {
+		return err
+	}
 	for _, end := range ends {
 		if root.Unseen(end) > 0 {
 			return errUnseen
@@ -31,6 +36,23 @@ func mayMove(root *source.Root, ends ...addrs.Path) error {
 		}
 	}
 	return nil
+}
+
+func mayRetype(root *source.Root, from, to addrs.Path) error {
+	_, fromCall := from.Last().Call()
+	_, toCall := to.Last().Call()
+	if fromCall || toCall || from.Address().Type == to.Address().Type {
+		return nil
+	}
+	was, is := from.Address().Type, to.Address().Type
+	switch since := provider.MovesSince(was, is, root.Plan.OpenTofu); {
+	case since == 0:
+		return fmt.Errorf("the provider refuses a move from %s to %s", was, is)
+	case !root.Plan.AtLeast(1, since):
+		return fmt.Errorf("a move from %s to %s needs version 1.%d", was, is, since)
+	default:
+		return nil
+	}
 }
 
 // Added checks that the moved blocks which an edit adds to a root may be written, and reports whether any names an instance.

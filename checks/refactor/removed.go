@@ -4,12 +4,14 @@ import (
 	"errors"
 	"slices"
 
+	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/source"
 )
 
 var (
 	errStillThere = errors.New("the resource of a removed block is still declared")
+	errTwice      = errors.New("two removed blocks would name one address")
 	errForgets    = errors.New("a removed block would forget an object that is to be destroyed, or miss one that is to stay")
 )
 
@@ -25,6 +27,9 @@ func (s *State) checkRemoved(result outcome) error {
 			at := slices.Concat(scope.Path.Path(), from)
 			if len(s.Root.Blocks(at)) == len(at) {
 				return errStillThere
+			}
+			if _, twice := forgotten[at.Config()]; twice {
+				return errTwice
 			}
 			forgotten[at.Config()] = forgets(block, s.Root.Plan)
 		}
@@ -42,6 +47,11 @@ func (s *State) checkRemoved(result outcome) error {
 		}
 	}
 	return nil
+}
+
+// RemovedBlock writes the block that forgets every object of a resource or module call.
+func RemovedBlock(from addrs.Path) string {
+	return "removed {\n  from = " + from.Config() + "\n\n  lifecycle {\n    destroy = false\n  }\n}\n"
 }
 
 func forgets(removed *source.Block, p *plan.Plan) bool {

@@ -42,6 +42,9 @@ type Expect struct {
 	Restores bool
 	// Forget are the objects to drop from the state and not destroy.
 	Forget map[*plan.Change]bool
+	// Imports takes changes that would create an object to the change, of any plan, that has it in its state.
+	// Each gets a new import block, and no other change does.
+	Imports map[*plan.Change]*plan.Change
 
 	// Recreate are the objects that the next plan must replace, and MayRecreate says which others it may.
 	Recreate    []*plan.Change
@@ -59,14 +62,18 @@ func AllCallers(string) bool { return true }
 
 // expectation is what several proposals expect together.
 type expectation struct {
-	restores                 bool
-	all                      []*Expect
-	addresses, follows       []func(*rule.Run, addrs.Path) addrs.Path
-	mayChange                []func(*source.Block, *hclsyntax.Attribute) bool
-	mayRecreate              []func(*rule.Run, *plan.Change) bool
-	predicted                func(*rule.Run, source.Object) cty.Value
-	readdressed              map[hcl.Range]bool
-	saves                    map[*plan.Change]*plan.Change
+	restores           bool
+	all                []*Expect
+	addresses, follows []func(*rule.Run, addrs.Path) addrs.Path
+	mayChange          []func(*source.Block, *hclsyntax.Attribute) bool
+	mayRecreate        []func(*rule.Run, *plan.Change) bool
+	predicted          func(*rule.Run, source.Object) cty.Value
+	readdressed        map[hcl.Range]bool
+	saves, imports     map[*plan.Change]*plan.Change
+	// importTargets are the addresses of imports, in whichever root.
+	importTargets map[string]bool
+	// hadImports remembers the import blocks of files in the head.
+	hadImports               map[*source.File]map[string]bool
 	filled, forget, recreate map[*plan.Change]bool
 }
 
@@ -74,6 +81,7 @@ func combine(expects ...*Expect) *expectation {
 	e := &expectation{
 		all: expects, readdressed: map[hcl.Range]bool{}, saves: map[*plan.Change]*plan.Change{},
 		filled: map[*plan.Change]bool{}, forget: map[*plan.Change]bool{}, recreate: map[*plan.Change]bool{},
+		imports: map[*plan.Change]*plan.Change{}, importTargets: map[string]bool{}, hadImports: map[*source.File]map[string]bool{},
 	}
 	for _, each := range expects {
 		for _, block := range each.Readdressed {
@@ -86,6 +94,9 @@ func combine(expects ...*Expect) *expectation {
 			e.recreate[change] = true
 		}
 		e.restores = e.restores || each.Restores
+		for next, old := range each.Imports {
+			e.imports[next], e.importTargets[next.Address.String()] = old, true
+		}
 		maps.Copy(e.forget, each.Forget)
 		if each.Address != nil {
 			e.addresses = append(e.addresses, each.Address)
@@ -148,8 +159,10 @@ func (e *expectation) allowsRecreation(run *rule.Run, change *plan.Change) bool 
 
 // concerns reports whether the fix is about the change's object or its address.
 func (e *expectation) concerns(run *rule.Run, change *plan.Change) bool {
-	return e.saves[change] != nil || e.filled[change] || e.forget[change] || e.recreate[change] ||
+	return e.saves[change] != nil || e.filled[change] || e.forget[change] || e.imports[change] != nil || e.recreate[change] ||
 		len(e.readdressed) > 0 && e.passes(run, addrs.PathOf(change.Address))
 }
 
-func (e *expectation) movesObjects() bool { return len(e.saves)+len(e.readdressed)+len(e.forget) > 0 }
+func (e *expectation) movesObjects() bool {
+	return len(e.saves)+len(e.readdressed)+len(e.forget)+len(e.imports) > 0
+}

@@ -80,7 +80,7 @@ func (e *expectation) state(run *rule.Run, edited *source.Root) (*refactor.State
 	for _, change := range run.Plan.Changes {
 		if change.Stays() && !change.Address.Data {
 			at := e.address(run, addrs.PathOf(change.Address))
-			if state.Instances = append(state.Instances, at); change.Actions.Create() && !wanted[at.String()] {
+			if state.Instances = append(state.Instances, at); change.Actions.Create() && !wanted[at.String()] && e.imports[change] == nil {
 				state.Vacant = append(state.Vacant, at)
 			}
 		}
@@ -120,6 +120,9 @@ func (t *trial) checkState() error {
 	}
 	if !t.expect.movesObjects() {
 		return errNoUse
+	}
+	if err := t.checkImports(); err != nil {
+		return err
 	}
 	keyed, err := refactor.Added(t.run.Head, t.edited)
 	if err != nil {
