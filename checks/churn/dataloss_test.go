@@ -72,16 +72,16 @@ func TestObjectHandedToAnotherRoot(t *testing.T) {
 	explained := func(findings []finding.Finding) bool {
 		return len(findings) == 1 && findings[0].Moves == nil && strings.Contains(findings[0].Advice.String(), "In new, add an import block")
 	}
-	for resourceType, reporter := range map[string]*rule.Rule{"google_storage_bucket": DataLoss, "google_pubsub_topic": MissingMove} {
+	for _, resourceType := range []string{"google_storage_bucket", "google_pubsub_topic"} {
 		old := loneChange(t, "old", resourceType+".a", "delete", object)
-		if findings := reporter.Run(inputAmong(old, loneChange(t, "new", resourceType+".a", "create", object))); !explained(findings) {
+		if findings := MissingMove.Run(inputAmong(old, loneChange(t, "new", resourceType+".a", "create", object))); !explained(findings) {
 			t.Errorf("%s: got %+v", resourceType, findings)
 		}
 		for about, peer := range map[string]*plan.Plan{
 			"another workspace": loneChange(t, "old", resourceType+".a", "create", object),
 			"another project":   loneChange(t, "new", resourceType+".a", "create", strings.Replace(object, "demo", "other", 1)),
 		} {
-			for _, f := range reporter.Run(inputAmong(old, peer)) {
+			for _, f := range MissingMove.Run(inputAmong(old, peer)) {
 				if strings.Contains(f.Advice.String(), "import") {
 					t.Errorf("%s in %s is taken for the same object", resourceType, about)
 				}

@@ -43,8 +43,14 @@ func handoversOf(all []*transfer) []*handover {
 	}
 	for _, h := range handovers {
 		slices.SortStableFunc(h.transfers, func(a, b *transfer) int { return a.Old.StateAddress().Compare(b.Old.StateAddress()) })
-		if t := h.transfers[0]; t.to != nil {
-			h.location = t.to.Locate(t.New.Address)
+		t := h.transfers[0]
+		if t.to == nil {
+			continue
+		}
+		h.location = t.to.Locate(t.New.Address)
+		// What came to the root is the outermost block.
+		if blocks := t.to.Head.Blocks(addrs.PathOf(t.New.Address)); t.crosses() && len(blocks) > 0 && !blocks[0].File.ReadOnly {
+			h.location = rule.At(blocks[0].Syntax.DefRange())
 		}
 	}
 	return handovers

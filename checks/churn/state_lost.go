@@ -50,7 +50,7 @@ func findLostState(in *rule.Run) []finding.Finding {
 	for _, change := range created {
 		f.Addresses = append(f.Addresses, change.Address.String())
 	}
-	f.Summary = finding.Textf("%s plans from an empty state, and would create %s from nothing.", finding.Code(home), finding.Names(f.Addresses, shownPairs))
+	f.Summary = finding.Textf("The root plans from an empty state, and would create %s from nothing.", finding.Names(f.Addresses, shownPairs))
 	explainLostState(&f, in, former, changedSettings(was, is))
 	return []finding.Finding{f}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	tfjson "github.com/hashicorp/terraform-json"
+
 	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
 	"steadyplan/checks/source"
@@ -187,8 +189,15 @@ func cross(from, to *Side) crossing {
 	found = append(found, pairImported(from, to)...)
 	c, places, anchored := crossing{to: to}, newPlaces(from, to), false
 	found = slices.DeleteFunc(found, func(f likeness) bool { return places.compare(f.Pair) == Elsewhere })
+	// What exists only in a state has no place, and goes along with what has one.
+	if !slices.ContainsFunc(found, func(f likeness) bool { return f.strong || !provider.For(f.New.Address.Type).Generated }) {
+		return c
+	}
+	siblings := shareAnAddress(from, to)
 	for _, f := range found {
-		anchored = anchored || f.strong && places.compare(f.Pair) == SamePlace
+		// In one environment an object may go while its like comes to another.
+		handed := f.pasted && (f.Old.Actions.Forget() || !siblings && f.Old.Reason == tfjson.ActionReasonDeleteBecauseNoResourceConfig)
+		anchored = anchored || (f.strong || handed) && places.compare(f.Pair) == SamePlace
 	}
 	for _, f := range found {
 		// What has no name of its own is known by the company that it moves in.
@@ -200,6 +209,15 @@ func cross(from, to *Side) crossing {
 		c.spared = spared
 	}
 	return c
+}
+
+// shareAnAddress reports whether both roots keep an object at one address, as the environments of one design do.
+func shareAnAddress(from, to *Side) bool {
+	kept := map[string]bool{}
+	for _, change := range from.Plan.Changes {
+		kept[change.Address.String()] = change.Stays() && !change.Address.Data
+	}
+	return slices.ContainsFunc(to.Plan.Changes, func(change *plan.Change) bool { return change.Stays() && kept[change.Address.String()] })
 }
 
 // enter keeps one transfer for each old object, and doubts those that have a rival.

@@ -15,6 +15,8 @@ type likeness struct {
 	Pair
 	// strong is set when a name, label or id of its own shows the object to be the same, and linked when a parent that moved does.
 	strong, linked bool
+	// pasted is set when it is a cloud's object that keeps its address and every value.
+	pasted bool
 }
 
 // pairJointly runs the matcher on the receiving plan as if it also destroyed what the other gives up, each object under the
@@ -40,14 +42,24 @@ func pairJointly(from, to *Side) (found []likeness, spared []*plan.Change) {
 			continue
 		}
 		old, v := originals[n.movedFrom.Change], m.compare(n.movedFrom, n)
-		own := v.named || v.labelled && v.exact()
-		found = append(found, likeness{Pair{Old: old, New: n.Change}, own && !v.linked && (from == to || !n.kind.Generated), v.linked})
+		found = append(found, likeness{
+			Pair: Pair{Old: old, New: n.Change}, linked: v.linked,
+			strong: (v.named || v.labelled && v.exact()) && !m.dependsOnParent(n) && (from == to || !n.kind.Generated),
+			pasted: v.exact() && !n.kind.Generated && old.Address.Compare(n.Address) == 0,
+		})
 		uses[old]++
 	}
 	for change := range m.result().spared {
 		spared = append(spared, change)
 	}
 	return slices.DeleteFunc(found, func(f likeness) bool { return uses[f.Old] > 1 }), spared
+}
+
+// dependsOnParent reports whether an object's name or place comes from another that moves, and so is only as sure as that one.
+func (m *matcher) dependsOnParent(n *node) bool {
+	return slices.ContainsFunc(m.linksOf(n), func(l link) bool {
+		return len(l.parents) > 0 && (n.kind.forces(l.path) || n.kind.ForcesBelow(l.path) || n.kind.Role(l.path) == provider.Name)
+	})
 }
 
 func standInsFor(from, to *Side) (originals map[*plan.Change]*plan.Change, standIns []*plan.Change) {

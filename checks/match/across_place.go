@@ -9,6 +9,7 @@ import (
 	"steadyplan/checks/addrs"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
+	"steadyplan/checks/source"
 )
 
 // Whereabouts says whether two roots mean the same account, project, region or cluster.
@@ -36,7 +37,14 @@ func newPlaces(from, to *Side) *places {
 // Reaches says whether an address of another root, which has no plan, is in the place where an old object lives.
 func Reaches(from *Side, old *plan.Change, to *Side, address addrs.Address) Whereabouts {
 	unknown := plan.NewValue(nil, true, nil)
-	return newPlaces(from, to).decide(old, &plan.Change{Address: address, Provider: old.Provider, After: unknown})
+	where := newPlaces(from, to).decide(old, &plan.Change{Address: address, Provider: old.Provider, After: unknown})
+	// The environments of one design may get their credentials from outside.
+	if where == SamePlace && from.Head != nil && slices.ContainsFunc(to.Head.Top.Module.Blocks("resource", "module"), func(block *source.Block) bool {
+		return from.Head.Top.Module.Block(block.RefName()) != nil
+	}) {
+		return Unsure
+	}
+	return where
 }
 
 func (p *places) compare(pair Pair) Whereabouts {

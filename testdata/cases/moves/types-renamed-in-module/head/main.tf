@@ -1,0 +1,3 @@
+module "tenant" {
+  source = "./tenant"
+}

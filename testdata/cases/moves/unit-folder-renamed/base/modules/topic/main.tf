@@ -1,0 +1,7 @@
+variable "name" {
+  type = string
+}
+
+resource "google_pubsub_topic" "this" {
+  name = var.name
+}
