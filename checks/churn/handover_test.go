@@ -239,7 +239,7 @@ func TestNewRootHasLostNothing(t *testing.T) {
 		"a copy":     func(c *change) { c.head["live/topic/terragrunt.hcl"] = c.base["live/topic/terragrunt.hcl"] },
 		"other name": func(c *change) { c.replace("live/orders/terragrunt.hcl", `"orders"`, `"invoices"`) },
 		"no objects before": func(c *change) {
-			c.base["modules/topic/main.tf"] = &fstest.MapFile{Data: []byte(`variable "name" {}`)}
+			c.base["modules/topic/main.tf"] = &fstest.MapFile{Data: []byte(`variable "name" { type = string }`)}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -25,9 +25,9 @@ func TestNewImportBlocks(t *testing.T) {
 		{"two imports", removed + fetch + fetch, "", "or two"},
 		{"no removed block", fetch, "", "miss one that is to stay"},
 		{"two removed blocks", removed + removed + fetch, "", "two removed blocks"},
-		{"an occupied target", removed + fetch + strings.Replace(fetch, "lb.a", "lb.kept", 1), "", "import"},
-		{"another vacant target", removed + fetch + strings.Replace(fetch, "lb.a", "lb.other", 1), "", "import"},
-		{"an undeclared target", removed + fetch + strings.Replace(fetch, "lb.a", "lb.none", 1), "", "import"},
+		{"an occupied target", removed + fetch + strings.Replace(fetch, "lb.a", "lb.kept", 1), "", "would get another value"},
+		{"another vacant target", removed + fetch + strings.Replace(fetch, "lb.a", "lb.other", 1), "", "would get another value"},
+		{"an undeclared target", removed + fetch + strings.Replace(fetch, "lb.a", "lb.none", 1), "", "not declared"},
 		{"a move that the provider refuses", fetch + "moved {\n from = aws_alb.a\n to = aws_lb.other\n}\n", "", "provider refuses"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
