@@ -39,6 +39,8 @@ type recorded struct {
 	AfterFix    json.RawMessage `json:"after_fix"`
 	FixOptional bool            `json:"fix_optional"`
 	NoFlags     bool            `json:"no_flags"`
+	NoPlan      bool            `json:"no_plan"`
+	Release     map[string]checks.Release
 }
 
 // recording is how one plan of a case was made: its own, or a peer's.
@@ -51,10 +53,12 @@ type recording struct {
 type expectation struct {
 	Rule, Address, File string
 	Line                int
+	Says                []string
 }
 
 func (e expectation) metBy(f finding.Finding) bool {
-	return f.Rule == e.Rule && (e.Address == "" || slices.Contains(f.Addresses, e.Address)) &&
+	return (e.Rule == "" || f.Rule == e.Rule) && !slices.ContainsFunc(e.Says, func(word string) bool { return !strings.Contains(f.Message().String(), word) }) &&
+		(e.Address == "" || slices.Contains(f.Addresses, e.Address)) &&
 		(e.File == "" || f.File == e.File) && (e.Line == 0 || f.Line == e.Line)
 }
 
@@ -99,6 +103,9 @@ func (c recorded) request() checks.Request {
 	}
 	if _, err := os.Stat(path.Join(c.dir, "base")); err == nil {
 		request.Base = os.DirFS(path.Join(c.dir, "base"))
+	}
+	if c.NoPlan {
+		request.Plans, request.OnlyModules = nil, true
 	}
 	return request
 }
@@ -202,6 +209,9 @@ func gist(report *checks.Report) []string {
 func TestTheRootIsInferred(t *testing.T) {
 	forEachCase(t, func(t *testing.T, c recorded) {
 		request := c.request()
+		if c.NoPlan {
+			return
+		}
 		request.Plans[0].Root = ""
 		got := checks.Run(request).Plans[0].Root
 		// A log has no configuration, so it may fit several roots, and so may a module that several units plan.
@@ -262,7 +272,7 @@ func fromWindows(fsys fs.FS) fs.FS {
 		}
 		text := string(must(fs.ReadFile(fsys, name)))
 		// A heredoc's line ends are part of its value.
-		if ending := path.Ext(name); (ending == ".tf" || ending == ".tfvars") && strings.Count(text, "\n") > 1 {
+		if ending := path.Ext(name); (ending == ".tf" || ending == ".tfvars" || ending == ".hcl") && strings.Count(text, "\n") > 1 {
 			if !strings.Contains(text, "<<") {
 				text = strings.TrimSuffix(strings.ReplaceAll(text, "\n  ", "\n\t"), "\n")
 			}

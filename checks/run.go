@@ -17,6 +17,7 @@ import (
 	"steadyplan/checks/churn"
 	"steadyplan/checks/config"
 	"steadyplan/checks/finding"
+	"steadyplan/checks/inputs"
 	"steadyplan/checks/match"
 	"steadyplan/checks/permissions"
 	"steadyplan/checks/plan"
@@ -29,6 +30,8 @@ import (
 // Request is one change to review.
 type Request struct {
 	Plans []*plan.Plan
+	// OnlyModules is set when no plan will come. Every changed module is then compared with the base, listed or not.
+	OnlyModules bool
 	// Head and Base are the repository after and before the change. Either may be nil.
 	Head, Base fs.FS
 	// Source, if set, is Head as far as the caller has parsed it already.
@@ -43,20 +46,6 @@ type Request struct {
 	Evidence bool
 	// Progress, if set, is told how many plans are done, by one goroutine at a time.
 	Progress func(done, total int)
-}
-
-func (r Request) modulesOf(root string) fs.FS {
-	if r.Modules != nil {
-		return r.Modules(root)
-	}
-	if r.Head == nil {
-		return nil
-	}
-	folder, err := fs.Sub(r.Head, root)
-	if err != nil {
-		return nil
-	}
-	return pack.ModulesFolder(folder, "")
 }
 
 // checked is the work on one plan.
@@ -92,10 +81,16 @@ func Run(request Request) *Report {
 	for _, r := range runs {
 		review.Runs = append(review.Runs, r.Run)
 	}
-	inParallel(runs, func(r *checked) { r.prepare(request.modulesOf) })
+	inParallel(runs, func(r *checked) {
+		r.readDownloads(request)
+		r.prepare()
+	})
 	if len(runs) > 0 {
 		runs[0].guard("the review", func() { churn.FindTransfers(review) })
 	}
+	modules := openModules(review, request)
+	plans := len(runs)
+	runs = append(runs, modules...)
 	rules := request.Rules
 	if rules == nil {
 		rules = Rules
@@ -113,10 +108,16 @@ func Run(request Request) *Report {
 	for _, r := range runs {
 		r.mend()
 	}
+	releases := releasesOf(review, request, modules)
 	for _, r := range runs {
 		r.guard("the review", func() { r.conclude(request) })
 	}
-	return assemble(review, runs, request.Config)
+	report := assemble(review, runs, request.Config)
+	report.Plans, report.Modules = report.Plans[:plans], releases
+	if request.OnlyModules && head != nil {
+		report.addUnplanned(review)
+	}
+	return report
 }
 
 func inParallel(runs []*checked, work func(*checked)) {
@@ -183,14 +184,11 @@ func tellApart(runs []*checked) {
 	}
 }
 
-func (r *checked) prepare(modules func(root string) fs.FS) {
+func (r *checked) prepare() {
 	r.Plan = pack.MarkCopies(r.Plan)
 	p := r.Plan
 	r.summary = PlanSummary{Root: p.Root, Label: r.label, VarFiles: p.VarFiles, Origin: p.Origin, Counts: p.Counts(), Time: p.Time, Failed: p.Failed}
 	if p.Root != "" {
-		if len(p.Downloaded) == 0 {
-			p.Downloaded, _ = pack.Downloaded(modules(p.Root), p.Diagnostics, true) // A module that cannot be read is one that is not here.
-		}
 		r.openSource()
 		if r.Folders = r.HeadRepo.Uses(p.Root); r.Head != nil {
 			r.Folders = r.Head.Folders()
@@ -213,12 +211,15 @@ func (r *checked) openSource() {
 
 func (r *checked) find(rules []*rule.Rule) {
 	for _, each := range rules {
+		if r.NoPlan && !slices.Contains(inputs.WithoutPlan, each.ID) {
+			continue
+		}
 		r.guard(each.ID, func() {
 			for _, f := range each.Run(r.Run) {
 				if f.Rule = each.ID; f.Severity == "" {
 					f.Severity = each.Severity
 				}
-				f.Causes = slices.DeleteFunc(f.Causes, func(at finding.Location) bool { return source.IsDownloaded(at.File) })
+				r.pointAtTheRepository(&f)
 				r.Findings = append(r.Findings, f)
 			}
 		})

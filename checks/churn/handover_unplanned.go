@@ -28,9 +28,14 @@ func findUnplannedImports(review *rule.Review, sides []*match.Side, add func(t *
 	if len(byID) == 0 {
 		return
 	}
-	repo, taken := review.HeadRepo, map[*plan.Change]bool{}
+	repo, taken, planned := review.HeadRepo, map[*plan.Change]bool{}, map[string]bool{}
+	for _, run := range review.Runs {
+		for _, dir := range run.Folders {
+			planned[dir] = true
+		}
+	}
 	for _, dir := range repo.Dirs() {
-		if len(review.Users(dir)) > 0 || review.BaseRepo != nil && !repo.Changed(review.BaseRepo, dir) {
+		if planned[dir] || review.BaseRepo != nil && !repo.Changed(review.BaseRepo, dir) {
 			continue
 		}
 		if module := repo.Module(dir); module == nil || len(module.Blocks("import")) == 0 {

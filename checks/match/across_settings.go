@@ -86,11 +86,10 @@ func (s *Side) configKeys(name string) []string {
 }
 
 func (s *Side) configOf(change *plan.Change) *tfjson.ConfigResource {
-	if s.Matches == nil || s.Matches.graph == nil {
+	if s.Matches == nil || s.Matches.instanceGraph == nil {
 		return nil
 	}
-	s.Matches.graph.allNodes()
-	return s.Matches.graph.resourceConfig(change.Address)
+	return s.Matches.instanceGraph.blocks.Node(change.Address).Config()
 }
 
 func (s *Side) settingsFor(change *plan.Change) settings {

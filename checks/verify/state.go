@@ -119,7 +119,7 @@ func (t *trial) checkState() error {
 		return nil
 	}
 	if !t.expect.movesObjects() {
-		return errNoUse
+		return t.checkKept()
 	}
 	if err := t.checkImports(); err != nil {
 		return err
