@@ -25,6 +25,13 @@ func moves(result *match.Result) []string {
 	return found
 }
 
+// paired has the moves between types too.
+func paired(p *plan.Plan, head, base *source.Root) *match.Result {
+	side := &match.Side{Plan: p, Head: head, Base: base, Matches: match.Compute(p, head, base)}
+	match.Across([]*match.Side{side})
+	return side.Matches
+}
+
 // TestRecordedCases wants exactly the recorded moves with source, and no other move without it.
 func TestRecordedCases(t *testing.T) {
 	files, _ := filepath.Glob("../../testdata/cases/*/*/plan.json")
@@ -57,10 +64,10 @@ func TestRecordedCases(t *testing.T) {
 			p.Downloaded, _ = pack.Downloaded(os.DirFS(filepath.Join(dir, "downloaded")), nil, true)
 			head := source.NewRepo(os.DirFS(filepath.Join(dir, "head"))).Root(spec.Root, p)
 			base := head.In(source.NewRepo(os.DirFS(filepath.Join(dir, "base"))))
-			if diff := cmp.Diff(want, moves(match.Compute(p, head, base))); diff != "" {
+			if diff := cmp.Diff(want, moves(paired(p, head, base))); diff != "" {
 				t.Errorf("with source (-want +got):\n%s", diff)
 			}
-			got := moves(match.Compute(p, nil, nil))
+			got := moves(paired(p, nil, nil))
 			if spec.NeedsSource {
 				want = slices.DeleteFunc(want, func(move string) bool { return !slices.Contains(got, move) })
 			}
