@@ -222,12 +222,14 @@ func (w *handoverWriter) stopDestroying(removal *source.Block) error {
 	w.written[key] = true
 	var edits []finding.Edit
 	switch destroy, lifecycle := removal.Lifecycle("destroy"), removal.Nested("lifecycle"); {
+	case destroy != nil && !source.IsTrue(destroy.Expr):
+		return finding.ErrStale
 	case destroy != nil:
 		edits = []finding.Edit{edit.Replace(destroy.Expr.Range(), "false")}
 	case len(lifecycle) > 0:
-		edits = edit.Into(removal.File, lifecycle[0], "destroy = false\n")
+		edits = edit.Into(removal.File, lifecycle[0], "    destroy = false\n")
 	default:
-		edits = edit.Into(removal.File, removal.Syntax, "\nlifecycle {\ndestroy = false\n}\n")
+		edits = edit.Into(removal.File, removal.Syntax, "\n  lifecycle {\n    destroy = false\n  }\n")
 	}
 	edits, err := edit.Tidy(w.review.HeadRepo, edits)
 	w.edits = append(w.edits, edits...)

@@ -28,7 +28,7 @@ const (
 var RuleIDs = []string{
 	"index-shift", "missing-move", "data-loss", "positional-key", "replace-cause",
 	"state-lost",
-	"grant-lost", "grant-race", "grant-conflict", "grant-window", "grant-revoked",
+	"grant-lost", "child-lost", "grant-race", "grant-conflict", "grant-window", "grant-revoked",
 	"plan-failed", "input-shape", "breaking-upgrade", "breaking-input", "single-item-list", "nullable-flag", "frozen-allowlist",
 }
 
