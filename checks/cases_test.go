@@ -212,6 +212,7 @@ func TestTheRootIsInferred(t *testing.T) {
 		if c.NoPlan {
 			return
 		}
+		request.Plans = request.Plans[:1] // A report has its plans in the order of their roots.
 		request.Plans[0].Root = ""
 		got := checks.Run(request).Plans[0].Root
 		// A log has no configuration, so it may fit several roots, and so may a module that several units plan.
