@@ -244,16 +244,17 @@ func (w *handoverWriter) write(run *rule.Run, text string, above addrs.Address, 
 	}
 	w.written[key] = true
 	block := run.Head.Top.Module.Block(addrs.PathOf(above)[0].Name)
-	if block != nil && isOwnFile(run.Head, block.File) {
+	switch {
+	case block != nil && isOwnFile(run.Head, block.File):
 		if _, known := w.anchors[block]; !known {
 			w.anchors[block] = edit.Above(block, "")
 		}
 		e := w.anchors[block]
 		e.Text = text + e.Text
 		w.edits = append(w.edits, e)
-	} else if w.appended[file] == "" {
+	case w.appended[file] == "":
 		w.appended[file], w.files = text, append(w.files, file)
-	} else {
+	default:
 		w.appended[file] += "\n" + text
 	}
 }

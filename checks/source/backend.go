@@ -26,7 +26,8 @@ type Backend struct {
 // Backend reads the backend of the root or Terragrunt unit in a folder. It returns nil if there is none, or it cannot be read.
 func (r *Repo) Backend(home string, openTofu bool) *Backend {
 	backend := &Backend{Type: "local", Settings: map[string]string{}}
-	unit, module := r.Unit(home), (*Module)(nil)
+	var module *Module
+	unit := r.Unit(home)
 	if unit != nil {
 		module = r.unitModule(unit, openTofu)
 	} else if module = r.module(home, openTofu); module == nil || module.Broken {
