@@ -64,7 +64,7 @@ func identical(a, b any) bool {
 // equal compares through spelling and order. What is unknown in the new value equals anything.
 func equal(old, next plan.Value, attribute string) bool {
 	switch {
-	case next.IsUnknown() || identical(old.Raw(), next.Raw()) || isEmpty(old.Raw()) && isEmpty(next.Raw()):
+	case next.IsUnknown() || old.Raw() == incomparable || identical(old.Raw(), next.Raw()) || isEmpty(old.Raw()) && isEmpty(next.Raw()):
 		return true
 	case next.IsObject():
 		return everyField(old, next, func(name string) bool { return equal(old.Attr(name), next.Attr(name), name) })
