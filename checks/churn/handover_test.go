@@ -171,7 +171,7 @@ func TestEachRootNeedsOnlyTheVersionForItsHalf(t *testing.T) {
 
 func TestChildIsNotImportedWithoutItsParent(t *testing.T) {
 	c := moving(t, "module-call-to-new-root")
-	c.planned("app", `"before_sensitive":{}`, `"before_sensitive":{"b64_url":true}`)
+	c.planned("app", `"before_sensitive":{}`, `"before_sensitive":{"hex":true}`)
 	c.planned("network")
 	c.want("error missing-move+, error missing-move")
 	for _, f := range c.findings() {

@@ -202,7 +202,9 @@ func cross(from, to *Side) crossing {
 	for _, f := range found {
 		// What has no name of its own is known by the company that it moves in.
 		if f.strong || sameName(f.Pair) || f.linked && anchored {
-			c.transfers = append(c.transfers, Transfer{f.Pair, from, to, anchored && places.compare(f.Pair) == SamePlace})
+			_, blind := from.unpacked(f.Old)
+			certain := anchored && places.compare(f.Pair) == SamePlace && (!blind || f.New.Importing || isPasted(from, to, f.Pair))
+			c.transfers = append(c.transfers, Transfer{f.Pair, from, to, certain})
 		}
 	}
 	if anchored {

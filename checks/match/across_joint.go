@@ -74,8 +74,12 @@ func standInsFor(from, to *Side) (originals map[*plan.Change]*plan.Change, stand
 	}
 	originals = map[*plan.Change]*plan.Change{}
 	for _, old := range from.leaving {
-		for _, kind := range created[provider.Family(old.Address.Type)] {
-			object := provider.Retype(old.Address.Type, kind, fields(old.Before))
+		kinds, stored := created[provider.Family(old.Address.Type)], fields(old.Before)
+		if from != to && len(kinds) > 0 {
+			stored, _ = from.unpacked(old)
+		}
+		for _, kind := range kinds {
+			object := provider.Retype(old.Address.Type, kind, stored)
 			if object == nil || from == to && kind == old.Address.Type {
 				continue
 			}
@@ -84,8 +88,8 @@ func standInsFor(from, to *Side) (originals map[*plan.Change]*plan.Change, stand
 			}
 			// No call has an empty name, so the address is no other object's.
 			standIn.Address.Type, standIn.Address.Module = kind, slices.Concat(addrs.ModulePath{{}}, old.Address.Module)
-			if stored := old.StateAddress(); from == to {
-				standIn.Previous = &stored // The base says which provider configuration it had.
+			if address := old.StateAddress(); from == to {
+				standIn.Previous = &address // The base says which provider configuration it had.
 			}
 			standIns, originals[standIn] = append(standIns, standIn), old
 		}

@@ -1,6 +1,9 @@
 package refactor
 
 import (
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,6 +36,9 @@ func ImportID(old, next *plan.Change, root *source.Root) (string, error) {
 			return "", fmt.Errorf("an import does not bring back %s of %s", name, kind)
 		}
 	}
+	if kind == "random_id" {
+		return suffixID(old.Before.Attr("hex"))
+	}
 	stored, _ := old.Before.Raw().(map[string]any)
 	object := plan.NewValue(provider.Retype(old.Address.Type, kind, stored), nil, nil)
 	id, attributes := how.ID(func(path string) string {
@@ -56,6 +62,15 @@ func ImportID(old, next *plan.Change, root *source.Root) (string, error) {
 	return id, nil
 }
 
+// suffixID spells a random_id from its hex, which is readable only where it is a part of a name.
+func suffixID(digits plan.Value) (string, error) {
+	value, err := hex.DecodeString(digits.Shown())
+	if err != nil || len(value) == 0 || len(value) > longestSuffix {
+		return "", errors.New("the import id for random_id would show a secret")
+	}
+	return base64.RawURLEncoding.EncodeToString(value), nil
+}
+
 func sets(block *source.Block, argument string) bool {
 	return block != nil && block.Argument(argument) != nil
 }
@@ -72,8 +87,7 @@ func isSet(value plan.Value) bool {
 }
 
 func showsSecret(id string, attributes []string, old, next *plan.Change) bool {
-	secret := strings.Contains(id, plan.DigestPrefix) || old.Address.Type == "random_password" ||
-		old.Address.Type == "random_id" && len(id) > (longestSuffix*4+2)/3
+	secret := strings.Contains(id, plan.DigestPrefix) || old.Address.Type == "random_password"
 	// An id repeats the name without its mark.
 	for _, object := range []plan.Value{old.Before, next.After} {
 		secret = secret || slices.ContainsFunc(slices.Concat(attributes, provider.For(next.Address.Type).Names), func(path string) bool {
