@@ -75,3 +75,9 @@ func fill(form string, read func(string) string, isPath bool) (string, []string)
 		attributes = append(attributes, attribute)
 	}
 }
+
+// IsInImportID reports whether an attribute is a part of the id that imports a cloud's object, and so must stay readable.
+func IsInImportID(resourceType, path string) bool {
+	columns, found := row(importTable, resourceType)
+	return found && !For(resourceType).Generated && strings.Contains(columns[0], "{"+path+"}")
+}
