@@ -95,7 +95,7 @@ func (p *place) findUse() use {
 		return policy
 	case slices.Contains(k.read.Names, p.bare):
 		return ownName
-	case slices.Contains(k.read.Refs, p.bare), !p.inMap && provider.IsIdentity(k.name, p.path):
+	case slices.Contains(k.read.Refs, p.bare), !p.inMap && (provider.IsIdentity(k.name, p.path) || provider.IsInImportID(k.name, p.path)):
 		return reference
 	case slices.Contains(k.read.Settings, p.bare), !p.inMap && provider.IsRespelled(p.path):
 		return setting
