@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"steadyplan/checks/churn"
 	"steadyplan/checks/config"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/inputs"
@@ -84,6 +85,9 @@ func Run(request Request) *Report {
 		r.readDownloads(request)
 		r.prepare()
 	})
+	if len(runs) > 0 {
+		runs[0].guard("the review", func() { churn.FindTransfers(review) })
+	}
 	modules := openModules(review, request)
 	plans := len(runs)
 	runs = append(runs, modules...)
