@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"steadyplan/checks/plan"
+	"steadyplan/checks/provider"
 	"steadyplan/checks/rule"
 )
 
@@ -32,15 +33,14 @@ func isRetainedClaim(in *rule.Run, change *plan.Change) bool {
 }
 
 func findRetention(in *rule.Run) retention {
-	policies := map[string]string{volumeType: "spec.0.persistent_volume_reclaim_policy", classType: "reclaim_policy"}
 	found := retention{}
 	note := func(resourceType string, object plan.Value) {
-		kind := strings.TrimSuffix(resourceType, "_v1")
-		if policies[kind] == "" {
+		kind, path := strings.TrimSuffix(resourceType, "_v1"), provider.ReclaimPolicyOf(resourceType)
+		if path == "" {
 			return
 		}
 		if name, _ := object.At("metadata.0.name").Scalar(); name != "" {
-			policy, _ := object.At(policies[kind]).Scalar()
+			policy, _ := object.At(path).Scalar()
 			others, seen := found[nameInType{kind, name}]
 			found[nameInType{kind, name}] = policy == "Retain" && (others || !seen)
 		}

@@ -84,7 +84,7 @@ func standInsFor(from, to *Side) (originals map[*plan.Change]*plan.Change, stand
 				continue
 			}
 			standIn := &plan.Change{
-				Address: old.Address, Provider: old.Provider, Actions: tfjson.Actions{tfjson.ActionDelete}, Before: plan.NewValue(object, nil, nil),
+				Address: old.Address, Provider: old.Provider, Actions: tfjson.Actions{tfjson.ActionDelete}, Before: old.Before.Holding(object),
 			}
 			// No call has an empty name, so the address is no other object's.
 			standIn.Address.Type, standIn.Address.Module = kind, slices.Concat(addrs.ModulePath{{}}, old.Address.Module)

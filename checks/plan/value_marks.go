@@ -55,6 +55,12 @@ func (v Value) Behind(veil *Veil) Value {
 	return v
 }
 
+// Holding returns the value with other contents, which keep its marks and its veil.
+func (v Value) Holding(raw any) Value {
+	v.raw = raw
+	return v
+}
+
 // Marked returns the value with a mark on all of it.
 func (v Value) Marked() Value {
 	v.sensitive = true

@@ -39,3 +39,15 @@ func HoldsData(resourceType string) (Store, bool) {
 	}
 	return store, true
 }
+
+// ReclaimPolicyOf returns the dotted path at which a Kubernetes volume or storage class says whether data outlives a claim.
+func ReclaimPolicyOf(resourceType string) string {
+	switch strings.TrimSuffix(resourceType, "_v1") {
+	case "kubernetes_persistent_volume":
+		return "spec.0.persistent_volume_reclaim_policy"
+	case "kubernetes_storage_class":
+		return "reclaim_policy"
+	default:
+		return ""
+	}
+}

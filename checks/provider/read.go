@@ -54,6 +54,16 @@ func ReadOf(resourceType string) Read {
 			}
 		}
 	}
+	for _, singleton := range SingletonsOf(resourceType) {
+		read.Refs = slices.Concat(read.Refs, barePaths("", singleton.Parent...))
+		if singleton.Only != nil {
+			read.Settings = append(read.Settings, barePaths("", singleton.Only.Attribute)...)
+		}
+	}
+	if strings.HasPrefix(resourceType, "kubernetes_") {
+		read.Refs = append(read.Refs, "metadata.uid") // It tells an imported object from a namesake in another cluster.
+	}
+	read.Settings = append(read.Settings, barePaths("", ReclaimPolicyOf(resourceType))...)
 	store, _ := HoldsData(resourceType)
 	for _, condition := range slices.Concat(abandoning, store.Unless) {
 		if condition.Value != "" {

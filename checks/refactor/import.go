@@ -40,7 +40,7 @@ func ImportID(old, next *plan.Change, root *source.Root) (string, error) {
 		return suffixID(old.Before.Attr("hex"))
 	}
 	stored, _ := old.Before.Raw().(map[string]any)
-	object := plan.NewValue(provider.Retype(old.Address.Type, kind, stored), nil, nil)
+	object := old.Before.Holding(provider.Retype(old.Address.Type, kind, stored))
 	id, attributes := how.ID(func(path string) string {
 		text, _ := object.At(path).Scalar()
 		return text
@@ -48,7 +48,7 @@ func ImportID(old, next *plan.Change, root *source.Root) (string, error) {
 	switch {
 	case id == "":
 		return "", fmt.Errorf("the state lacks a part of the import id for %s", kind)
-	case showsSecret(id, attributes, old, next):
+	case showsSecret(id, attributes, old, next), slices.ContainsFunc(attributes, func(path string) bool { return object.At(path).IsSensitive() }):
 		return "", fmt.Errorf("the import id for %s would show a secret", kind)
 	}
 	// The aws provider looks in its own region unless the id names another.
