@@ -36,18 +36,31 @@ func TestEveryRuleHasAPageWithItsRealOutput(t *testing.T) {
 			if !strings.Contains(index, "("+r.ID+".md) | "+string(r.Severity)+" |") {
 				t.Error("the list of rules lacks it, or gives another severity")
 			}
-			current := example.ReplaceAllStringFunc(page, func(block string) string {
-				parts := example.FindStringSubmatch(block)
-				return parts[1] + outputOf(t, r.ID, parts[2]) + "```\n"
-			})
-			if *update {
-				if err := os.WriteFile(name, []byte(current), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			} else if diff := cmp.Diff(page, current); diff != "" {
-				t.Errorf("the example is out of date; run go test ./checks -update:\n%s", diff)
-			}
+			checkExamples(t, name, r.ID)
 		})
+	}
+}
+
+func TestTheReadmeShowsRealOutput(t *testing.T) {
+	checkExamples(t, "../README.md", "index-shift")
+}
+
+func checkExamples(t *testing.T, name, ruleID string) {
+	t.Helper()
+	page := string(must(os.ReadFile(name)))
+	if !example.MatchString(page) {
+		t.Fatal("the page has no example")
+	}
+	current := example.ReplaceAllStringFunc(page, func(block string) string {
+		parts := example.FindStringSubmatch(block)
+		return parts[1] + outputOf(t, ruleID, parts[2]) + "```\n"
+	})
+	if *update {
+		if err := os.WriteFile(name, []byte(current), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if diff := cmp.Diff(page, current); diff != "" {
+		t.Errorf("the example is out of date; run go test ./checks -update:\n%s", diff)
 	}
 }
 

@@ -4,7 +4,7 @@ name: review prod
 on:
   pull_request:
     branches: [main] # The workspace's branch.
-    paths: # The workspace's run triggers, since without a run there is no plan to wait for.
+    paths: # The paths that start a run in the workspace, since without a run there is no plan to wait for.
       - envs/prod/**
       - modules/**
 permissions:
