@@ -18,7 +18,7 @@ func TestTheAtlantisStepKeepsOnlyAPlanThatPassed(t *testing.T) {
 
 	const (
 		moved = "moved {\n  from = terraform_data.old\n  to   = terraform_data.new\n}\n"
-		// Only a comparison with the base finds that a module lost an output.
+		// Only a comparison with the base finds that a shared module lost an output.
 		call   = "module \"names\" {\n  source = \"../../names\"\n}\n"
 		output = "output \"name\" {\n  value = \"orders\"\n}\n"
 		merge  = "git update-ref refs/remotes/origin/main HEAD"
@@ -41,6 +41,7 @@ func TestTheAtlantisStepKeepsOnlyAPlanThatPassed(t *testing.T) {
 			s := newShell(t)
 			s.env["PATH"] += ":" + filepath.Join(s.env["DEPLOY"], "atlantis")
 			s.write("names/outputs.tf", output)
+			s.write("names/README.md", "Other repositories use this module.\n")
 			s.write("envs/prod/main.tf", orders("old")+call)
 			s.run("git init -q && git add . && git commit -qm base && cd envs/prod && terraform init && terraform apply -auto-approve", nil)
 			s.write("names/outputs.tf", "")
