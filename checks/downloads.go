@@ -33,9 +33,11 @@ func (r *checked) readDownloads(request Request) {
 	if err != nil {
 		return
 	}
-	modules := pack.ModulesFolder(root, "")
+	var modules fs.FS
 	if request.Modules != nil {
 		modules = request.Modules(p.Root)
+	} else {
+		modules = pack.ModulesFolder(root, "")
 	}
 	p.Downloaded, _ = Downloaded(r.HeadRepo.Unit(p.Root), root, modules, p, true)
 }

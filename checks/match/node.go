@@ -116,7 +116,8 @@ func (k *kind) distinguishes(attribute, text string) bool {
 
 // keysOf returns the keys of an address's module calls, and then its own.
 func keysOf(address addrs.Address) []addrs.Key {
-	keys := make([]addrs.Key, 0, len(address.Module)+1)
+	const usualDepth = 4 // A constant size stays off the heap.
+	keys := make([]addrs.Key, 0, usualDepth)
 	for _, call := range address.Module {
 		keys = append(keys, call.Key)
 	}

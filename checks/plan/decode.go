@@ -32,6 +32,7 @@ func decode(text *objectReader, values *valueDecoder) (*Plan, error) {
 	for name := range d.members() {
 		empty = false
 		d.section(string(name))
+		text.isTerraforms = d.major() != "" && d.sections["format_version"]
 	}
 	if isAny(d.err, errValueSize, errParts) {
 		_, _ = io.Copy(io.Discard, text.in) // If the whole file is too large, that is the better answer.
@@ -97,7 +98,7 @@ func (d *decoder) section(name string) {
 func (d *decoder) verdict() error {
 	has, err := d.sections, d.err
 	isPlan := has["resource_changes"] || has["planned_values"] || has[packKey]
-	major, _, _ := strings.Cut(d.format, ".")
+	major := d.major()
 	// The JSON library's errors, and its wrapping of ours, quote the input.
 	ownErrors := []error{errNesting, errValueSize, errParts, errNewerPack, errRoot, errUnknownAction}
 	own := slices.IndexFunc(ownErrors, func(target error) bool { return errors.Is(err, target) })
@@ -129,6 +130,11 @@ func (d *decoder) verdict() error {
 	default:
 		return errOtherJSON
 	}
+}
+
+func (d *decoder) major() string {
+	major, _, _ := strings.Cut(d.format, ".")
+	return major
 }
 
 func (d *decoder) variables() {

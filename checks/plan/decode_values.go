@@ -7,27 +7,37 @@ import (
 )
 
 const (
-	memoSlots    = 4096
-	maxMemoBytes = 2048
+	leastMemoSlots, mostMemoSlots = 256, 4096
+	maxMemoBytes                  = 2048
 )
 
 // memo remembers what recent texts were decoded to. A slot holds the last text that hashed to it.
+// It starts small, since a pull request may have a thousand small plans.
 type memo[T any] struct {
-	seed  maphash.Seed
-	slots [memoSlots]struct {
-		text  []byte
-		value T
-	}
+	seed   maphash.Seed
+	slots  []memoSlot[T]
+	misses int
 }
 
-func newMemo[T any]() *memo[T] { return &memo[T]{seed: maphash.MakeSeed()} }
+type memoSlot[T any] struct {
+	text  []byte
+	value T
+}
+
+func newMemo[T any]() *memo[T] {
+	return &memo[T]{seed: maphash.MakeSeed(), slots: make([]memoSlot[T], leastMemoSlots)}
+}
 
 func (m *memo[T]) get(text []byte, decode func([]byte) T) T {
 	if len(text) == 0 || len(text) > maxMemoBytes {
 		return decode(text)
 	}
-	slot := &m.slots[maphash.Bytes(m.seed, text)%memoSlots]
+	if m.misses >= leastMemoSlots && len(m.slots) < mostMemoSlots {
+		m.slots = make([]memoSlot[T], mostMemoSlots)
+	}
+	slot := &m.slots[maphash.Bytes(m.seed, text)%uint64(len(m.slots))]
 	if !bytes.Equal(slot.text, text) {
+		m.misses++
 		value := decode(text)
 		slot.text, slot.value = append(slot.text[:0], text...), value
 	}

@@ -13,6 +13,8 @@ type objectReader struct {
 	in *bufio.Reader
 	// head is the object's beginning, which goes to the log if it turns out to be no plan.
 	head []byte
+	// isTerraforms is set once the object is known to be no text of the log, after which head is not needed.
+	isTerraforms bool
 
 	depth             int
 	inString, escaped bool
@@ -29,7 +31,9 @@ func (r *objectReader) Read(p []byte) (int, error) {
 	ahead, _ := r.in.Peek(min(len(p), r.in.Buffered()))
 	n := copy(p, ahead[:r.advance(ahead)])
 	_, _ = r.in.Discard(n)
-	r.head = append(r.head, p[:min(n, keptHeadBytes-len(r.head))]...)
+	if !r.isTerraforms {
+		r.head = append(r.head, p[:min(n, keptHeadBytes-len(r.head))]...)
+	}
 	return n, nil
 }
 

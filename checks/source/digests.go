@@ -1,6 +1,7 @@
 package source
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -42,9 +43,13 @@ func (texts writtenTexts) addModules(scope *Scope, seen map[*Module]bool) {
 		return
 	}
 	seen[scope.Module] = true
-	for _, file := range scope.Module.Files {
-		texts.add(file.Body)
-	}
+	maps.Copy(texts, scope.Root.Repo.written.get(scope.Module, func() writtenTexts {
+		own := writtenTexts{}
+		for _, file := range scope.Module.Files {
+			own.add(file.Body)
+		}
+		return own
+	}))
 	for _, call := range scope.Module.Blocks("module") {
 		texts.addModules(scope.Child(call.Name(), addrs.Key{}), seen)
 	}

@@ -23,6 +23,7 @@ const (
 // Repo is one commit's files. It parses each of them once, when first asked, and is safe for concurrent use.
 type Repo struct {
 	fsys    fs.FS
+	listed  *listedFS
 	overlay map[string][]byte
 	// original is the repository that the overlay lies on, whose parsed files are shared.
 	original *Repo
@@ -34,8 +35,10 @@ type Repo struct {
 	// readOnly is set for the downloaded modules of a plan.
 	readOnly bool
 
+	configs     memo[string, stored]
 	files       memo[string, *File]
 	modules     memo[moduleKey, *Module]
+	written     memo[*Module, writtenTexts]
 	dirs        func() []string
 	units       memo[string, *Unit]
 	unitModules memo[moduleKey, *Module]
@@ -53,7 +56,7 @@ func NewRepo(fsys fs.FS) *Repo {
 	if fsys == nil {
 		return nil
 	}
-	r := &Repo{fsys: fsys, sizes: map[string]int{}, refusals: map[string]bool{}}
+	r := &Repo{fsys: fsys, listed: &listedFS{FS: fsys}, sizes: map[string]int{}, refusals: map[string]bool{}}
 	r.dirs = sync.OnceValue(func() []string { return r.foldersWith(IsConfig) })
 	r.uses = sync.OnceValue(r.indexUses)
 	r.links = sync.OnceValue(r.findLinks)
@@ -72,7 +75,7 @@ func (r *Repo) At(fsys fs.FS) *Repo {
 // With returns the repository as it would be with these files written, so that a fix can be tried before it is offered.
 func (r *Repo) With(files map[string][]byte) *Repo {
 	changed := NewRepo(r.fsys)
-	changed.overlay, changed.original, changed.edited = files, r, map[string]bool{}
+	changed.overlay, changed.original, changed.listed, changed.edited = files, r, r.listed, map[string]bool{}
 	for name := range files {
 		changed.edited[path.Dir(name)] = true
 		changed.editsTerragrunt = changed.editsTerragrunt || !IsConfig(name) && !IsVarFile(name)
@@ -83,7 +86,7 @@ func (r *Repo) With(files map[string][]byte) *Repo {
 // FS returns the files, without any overlay.
 func (r *Repo) FS() fs.FS { return r.fsys }
 
-// Read returns a file's bytes. A file past the limits, or one that cannot be read, is also noted among the LimitErrors.
+// Read returns a file's bytes, which callers share and must not change. A file past the limits, or one that cannot be read, is also noted among the LimitErrors.
 func (r *Repo) Read(name string) ([]byte, error) {
 	if r == nil || !fs.ValidPath(name) {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
@@ -94,7 +97,7 @@ func (r *Repo) Read(name string) ([]byte, error) {
 	if r.original != nil {
 		return r.original.Read(name)
 	}
-	data, err := r.readLimited(name)
+	data, err := r.readStored(name)
 	if err != nil && !isAbsent(err) {
 		r.refuse(err)
 	}
@@ -109,8 +112,26 @@ func (r *Repo) readData(name string) ([]byte, bool) {
 	if r.original != nil {
 		return r.original.readData(name)
 	}
-	data, err := r.readLimited(name)
+	data, err := r.readStored(name)
 	return data, err == nil
+}
+
+// stored is the outcome of reading a file.
+type stored struct {
+	data []byte
+	err  error
+}
+
+// readStored keeps only configuration files, which are asked for again and again.
+func (r *Repo) readStored(name string) ([]byte, error) {
+	if !IsConfig(name) {
+		return r.readLimited(name)
+	}
+	text := r.configs.get(name, func() stored {
+		data, err := r.readLimited(name)
+		return stored{slices.Clip(data), err}
+	})
+	return text.data, text.err
 }
 
 func (r *Repo) readLimited(name string) ([]byte, error) {
@@ -158,73 +179,6 @@ func (r *Repo) LimitErrors() []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Sorted(maps.Keys(r.refusals))
-}
-
-// list returns the paths of the files in a folder, in order.
-func (r *Repo) list(dir string) []string {
-	var names []string
-	if r.original != nil {
-		names = r.original.list(dir)
-	} else {
-		names = r.listStored(dir)
-	}
-	for name := range r.overlay {
-		if path.Dir(name) == dir {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-func (r *Repo) listStored(dir string) []string {
-	entries, err := fs.ReadDir(r.fsys, dir)
-	if err != nil && !isAbsent(err) {
-		// A module's source may name a file, and each kind of file system has its own error for listing one.
-		if info, failure := fs.Stat(r.fsys, dir); failure != nil || info.IsDir() {
-			r.refuse(err)
-		}
-	}
-	var names []string
-	for _, entry := range entries {
-		if !entry.IsDir() {
-			names = append(names, path.Join(dir, entry.Name()))
-		}
-	}
-	return names
-}
-
-// Dirs returns the folders that hold Terraform configuration, leaving out caches of downloads.
-func (r *Repo) Dirs() []string {
-	if r == nil {
-		return nil
-	}
-	return r.dirs()
-}
-
-func (r *Repo) foldersWith(wanted func(name string) bool) []string {
-	found := map[string]bool{}
-	for _, name := range r.FilesBelow(".", wanted) {
-		found[path.Dir(name)] = true
-	}
-	return slices.Sorted(maps.Keys(found))
-}
-
-// FilesBelow returns the wanted files in a folder and below it, leaving out caches of downloads.
-func (r *Repo) FilesBelow(dir string, wanted func(name string) bool) []string {
-	var found []string
-	// A folder that cannot be listed is refused when a plan turns out to need it.
-	_ = fs.WalkDir(r.fsys, dir, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case entry.IsDir() && slices.Contains([]string{".git", ".terraform", ".terragrunt-cache", ".terragrunt-stack", "node_modules"}, entry.Name()):
-			return fs.SkipDir
-		case !entry.IsDir() && wanted(name):
-			found = append(found, name)
-		}
-		return nil
-	})
-	return found
 }
 
 // memo computes each entry once, without holding up other entries meanwhile.

@@ -176,7 +176,7 @@ func (r *Root) VarFiles() []*File {
 func (r *Root) VarFilesBelow() []string {
 	var names []string
 	// What cannot be listed holds nothing to give.
-	_ = fs.WalkDir(r.Repo.fsys, r.Home, func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(r.Repo.listed, r.Home, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == r.Home:
 		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || r.Repo.Module(name) != nil || r.Repo.Unit(name) != nil):
@@ -200,7 +200,7 @@ func (r *Root) VarFilesBeside() []string {
 		}
 		dir := path.Dir(used)
 		others := r.Repo.list(dir)
-		folders, _ := fs.ReadDir(r.Repo.fsys, path.Dir(dir)) // What cannot be listed holds nothing to give.
+		folders, _ := r.Repo.listed.ReadDir(path.Dir(dir)) // What cannot be listed holds nothing to give.
 		for _, folder := range folders {
 			if other := path.Join(path.Dir(dir), folder.Name()); dir != "." && folder.IsDir() && r.Repo.Module(other) == nil {
 				others = append(others, path.Join(other, path.Base(used)))

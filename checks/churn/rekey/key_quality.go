@@ -70,14 +70,25 @@ func (f *field) varies(sites []*site) bool {
 // A packed plan has only a digest there, so any text counts that shows up nowhere else.
 func leaks(changes []*plan.Change, text string) bool {
 	var copied, hidden, open bool
-	for _, change := range changes {
-		scalars(change.After, "", func(path, value string, planned plan.Value) {
-			copied = copied || planned.IsMarked() && value == text
-			hidden = hidden || value != "" && (planned.IsMarked() || planned.IsSensitive() && pack.NamesSecret(path))
-			open = open || strings.Contains(value, text) && !planned.IsSensitive()
-		})
+	each := func(visit func(path, value string, planned plan.Value)) {
+		for _, change := range changes {
+			scalars(change.After, "", visit)
+		}
 	}
-	return copied || strings.Contains(text, plan.DigestPrefix) || !open && (hidden || pack.LooksSecret(text))
+	each(func(_, value string, planned plan.Value) {
+		copied = copied || planned.IsMarked() && value == text
+		open = open || strings.Contains(value, text) && !planned.IsSensitive()
+	})
+	switch {
+	case copied, strings.Contains(text, plan.DigestPrefix):
+		return true
+	case open:
+		return false
+	}
+	each(func(path, value string, planned plan.Value) {
+		hidden = hidden || value != "" && (planned.IsMarked() || planned.IsSensitive() && pack.NamesSecret(path))
+	})
+	return hidden || pack.LooksSecret(text)
 }
 
 func scalars(value plan.Value, path string, visit func(path, text string, value plan.Value)) {

@@ -23,9 +23,11 @@ type index struct {
 	texts map[string]bool
 	// lengths are those of the texts that begin with the key, longest first.
 	lengths map[string][]int
-	// openings is a sieve for those keys, which rules out most places in a text without a look-up.
-	openings [1 << 16]bool
+	// openings is a sieve for those keys, a bit for each hash, which rules out most places in a text without a look-up.
+	openings *sieveBits
 }
+
+type sieveBits [1 << 16 / 8]byte
 
 func newIndex() *index { return &index{texts: map[string]bool{}, lengths: map[string][]int{}} }
 
@@ -33,10 +35,14 @@ func (x *index) add(text string) {
 	if len(text) < shortestSought {
 		return
 	}
+	if x.openings == nil {
+		x.openings = new(sieveBits)
+	}
 	text = fold(text)
 	x.texts[text] = true
 	opening := text[:shortestSought]
-	x.openings[sieve(opening)] = true
+	slot, bit := sieve(opening)
+	x.openings[slot] |= bit
 	if at, known := slices.BinarySearchFunc(x.lengths[opening], len(text), func(a, b int) int { return b - a }); !known {
 		x.lengths[opening] = slices.Insert(x.lengths[opening], at, len(text))
 	}
@@ -49,7 +55,7 @@ func (x *index) each(text string, found func(span)) {
 	}
 	text = fold(text)
 	for start := 0; start+shortestSought <= len(text); start++ {
-		if !x.openings[sieve(text[start:])] {
+		if slot, bit := sieve(text[start:]); x.openings[slot]&bit == 0 {
 			continue
 		}
 		for _, length := range x.lengths[text[start:start+shortestSought]] {
@@ -61,11 +67,12 @@ func (x *index) each(text string, found func(span)) {
 }
 
 // sieve hashes a text's opening, whatever its case.
-func sieve(text string) (hash uint16) {
+func sieve(text string) (slot uint16, bit byte) {
+	var hash uint16
 	for i := range shortestSought {
 		hash = hash*31 + uint16(text[i]|0x20)
 	}
-	return hash
+	return hash / 8, 1 << (hash % 8)
 }
 
 func (x *index) find(text string) (spans []span) {

@@ -79,8 +79,9 @@ func matchedGroup(groups []int) span {
 }
 
 func isConnectionString(text string) bool {
-	return (strings.ContainsAny(text, "=(") || strings.Contains(text, "://") || strings.HasPrefix(fold(text), "jdbc:")) &&
-		patterns().connection.MatchString(text)
+	// Most names are spared the pattern, and so is the plain link that many objects have.
+	mayBeOne := strings.Contains(text, "://") && (!strings.HasPrefix(text, "https://") || strings.Contains(text, "@"))
+	return (mayBeOne || strings.ContainsAny(text, "=(") || strings.HasPrefix(fold(text), "jdbc:")) && patterns().connection.MatchString(text)
 }
 
 // holdsCredential is true of a text that has a secret in it by its form, wherever it stands.
