@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -70,8 +71,9 @@ func TestPlantedTextsAreNeitherPackedNorShown(t *testing.T) {
 	})
 }
 
+// holdsPlanted seeks whole texts, since a random digest may end in "zq".
 func holdsPlanted(text string) bool {
-	return strings.Contains(text, "zq-") || strings.Contains(text, "zq ")
+	return regexp.MustCompile(`zq-one|zq two|zq-3|zq-key`).MatchString(text)
 }
 
 // allShown counts what Shown gives for the scalars of a plan's objects.
