@@ -8,6 +8,7 @@ import (
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/rule"
+	"steadyplan/checks/source"
 )
 
 // NeedlessReplace reports objects that are replaced with the values that they have, because one is unknown in the plan.
@@ -24,6 +25,13 @@ type needless struct {
 }
 
 type needlessChanges map[*plan.Change]*needless
+
+// writtenBase is the base with the variables of its own files. The usual one takes those from -var and TF_VAR_ to be unchanged.
+type writtenBase struct{ *source.Root }
+
+func openWrittenBase(in *rule.Run) writtenBase {
+	return writtenBase{in.Base.With(in.BaseRepo, source.Options{FromFiles: source.AllVariables})}
+}
 
 func findNeedless(in *rule.Run) needlessChanges {
 	found, t := needlessChanges{}, rule.Shared(in, traceReplacements)

@@ -105,7 +105,7 @@ func keepsValue(in *rule.Run, view *source.Root, change *plan.Change, path strin
 			return true
 		}
 	}
-	return len(are) > 0 && slices.EqualFunc(in.Base.TermsAt(change.StateAddress(), path), are, func(was, is source.Term) bool {
+	return len(are) > 0 && slices.EqualFunc(rule.Shared(in, openWrittenBase).TermsAt(change.StateAddress(), path), are, func(was, is source.Term) bool {
 		return source.Compare(was.Value(), is.Value()) == source.Equal
 	})
 }

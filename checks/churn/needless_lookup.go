@@ -45,7 +45,7 @@ func (l *lookups) explain(change *plan.Change, path string) *needless {
 	if !l.answers.anyDeferred {
 		return nil
 	}
-	c := l.compareAt(change, path)
+	c := l.compareAt(l.in.Base, change, path)
 	waiting := slices.IndexFunc(c.reads, func(r read) bool {
 		return r.Reason != tfjson.ActionReasonReadBecauseConfigUnknown && l.isAskedInFull(r.Change)
 	})
@@ -65,6 +65,11 @@ func (l *lookups) explain(change *plan.Change, path string) *needless {
 	if why.doubt == nil && c.unsure {
 		why.doubt = finding.Textf("Without the source from before the change, it is not certain that the same was looked up then.")
 	}
+	if why.doubt == nil {
+		if written := l.compareAt(rule.Shared(l.in, openWrittenBase).Root, change, path); written.differs || written.unsure {
+			why.doubt = finding.Textf("It depends on a variable that is set outside the repository, which may have had another value before.")
+		}
+	}
 	return why
 }
 
@@ -73,12 +78,12 @@ func (l *lookups) isAskedInFull(lookup *plan.Change) bool {
 	return lookup.Reason != tfjson.ActionReasonNone || l.trace.deferralOf(lookup).dependsOn
 }
 
-func (l *lookups) compareAt(change *plan.Change, path string) *comparison {
+func (l *lookups) compareAt(base *source.Root, change *plan.Change, path string) *comparison {
 	if l.in.Head.Block(change.Address) == nil {
 		return l.withoutSource(change, path)
 	}
-	were := l.in.Base.TermsAt(change.StateAddress(), path)
-	return l.compareAll(l.in.Head.TermsAt(change.Address, path), were, l.in.Base.Block(change.StateAddress()) != nil)
+	were := base.TermsAt(change.StateAddress(), path)
+	return l.compareAll(l.in.Head.TermsAt(change.Address, path), were, base.Block(change.StateAddress()) != nil)
 }
 
 // withoutSource goes by the references in the plan's configuration.
