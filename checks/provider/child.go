@@ -32,8 +32,12 @@ type Guard struct {
 	Unless, UnlessFeature string
 }
 
-// belowParent is the source for a child that has no address of its own in the service's API.
-const belowParent = "inferred: the service addresses it only through its parent"
+// These sources show that the service addresses a child only through its parent, which it therefore cannot outlast.
+const (
+	byImportID     = "import id"
+	byAPIModel     = "API model"
+	byProviderCode = "provider code"
+)
 
 // childRow builds a row. Each method returns the row with one more fact.
 type childRow Grant

@@ -15,7 +15,7 @@ func awsChildren() []childRow {
 	}
 	// A bucket's name is the same in every region.
 	inBucket := func(types string) childRow {
-		return child(AWSARN, types, "bucket", "aws_s3_bucket", "bucket", belowParent).onUpdate(UpdateRestores)
+		return child(AWSARN, types, "bucket", "aws_s3_bucket", "bucket", byAPIModel).onUpdate(UpdateRestores)
 	}
 	const (
 		scaling    = "appautoscaling_policy appautoscaling_scheduled_action"
@@ -32,45 +32,45 @@ func awsChildren() []childRow {
 		// AWS deletes a URL only later, and may map it to a new function of the same name instead.
 		row("lambda_function_url", "function_name", "lambda_function", "function_name", ""),
 		row(ofFunction+" lambda_function_recursion_config lambda_runtime_management_config", "function_name", "lambda_function", "function_name",
-			belowParent).onUpdate(UpdateMayRestore),
-		row(ofFunction+" lambda_function_url", "qualifier", "lambda_alias", "name", belowParent).within("function_name").onUpdate(UpdateMayRestore),
+			byAPIModel).onUpdate(UpdateMayRestore),
+		row(ofFunction+" lambda_function_url", "qualifier", "lambda_alias", "name", byAPIModel).within("function_name").onUpdate(UpdateMayRestore),
 
 		setting("appautoscaling_target "+scaling, "resource_id", "ecs_service", "name", ecsReport).written("service/", "cluster"),
 		setting("appautoscaling_target", "resource_id", "dynamodb_table", "name", "").written("table/", ""),
 		setting("appautoscaling_target", "resource_id", "rds_cluster", "cluster_identifier", "").written("cluster:", ""),
 		setting(scaling, "resource_id", "appautoscaling_target", "resource_id", deregister).within("scalable_dimension"),
-		setting("ecs_cluster_capacity_providers", "cluster_name", "ecs_cluster", "name", belowParent),
+		setting("ecs_cluster_capacity_providers", "cluster_name", "ecs_cluster", "name", byAPIModel),
 
 		setting("autoscaling_policy", "autoscaling_group_name", "autoscaling_group", "name", "AWS's reference for DeleteAutoScalingGroup"),
 		setting(each("autoscaling_", "schedule lifecycle_hook attachment traffic_source_attachment group_tag"),
-			"autoscaling_group_name", "autoscaling_group", "name", belowParent),
+			"autoscaling_group_name", "autoscaling_group", "name", byAPIModel),
 
-		row("eks_addon eks_pod_identity_association eks_identity_provider_config", "cluster_name", "eks_cluster", "name", belowParent),
+		row("eks_addon eks_pod_identity_association eks_identity_provider_config", "cluster_name", "eks_cluster", "name", byAPIModel),
 		row("eks_node_group eks_fargate_profile", "cluster_name", "eks_cluster", "name", "AWS's reference for DeleteCluster").guarded(Guard{}),
-		setting("ecr_lifecycle_policy", "repository", "ecr_repository", "name", belowParent),
+		setting("ecr_lifecycle_policy", "repository", "ecr_repository", "name", byAPIModel),
 
 		setting(each("cloudwatch_log_", "subscription_filter metric_filter stream data_protection_policy index_policy"),
-			"log_group_name", "cloudwatch_log_group", "name", belowParent),
-		setting("cloudwatch_event_target", "rule", "cloudwatch_event_rule", "name", belowParent).within("event_bus_name").
+			"log_group_name", "cloudwatch_log_group", "name", byAPIModel),
+		setting("cloudwatch_event_target", "rule", "cloudwatch_event_rule", "name", byAPIModel).within("event_bus_name").
 			guarded(Guard{Unless: "force_destroy"}),
 		row("sns_topic_subscription", "topic_arn", "sns_topic", "name", "AWS's reference for DeleteTopic"),
-		setting("sns_topic_data_protection_policy", "arn", "sns_topic", "name", belowParent),
-		setting("sqs_queue_redrive_policy sqs_queue_redrive_allow_policy", "queue_url", "sqs_queue", "name", belowParent),
+		setting("sns_topic_data_protection_policy", "arn", "sns_topic", "name", byAPIModel),
+		setting("sqs_queue_redrive_policy sqs_queue_redrive_allow_policy", "queue_url", "sqs_queue", "name", byAPIModel),
 
 		row("dynamodb_table_item dynamodb_kinesis_streaming_destination dynamodb_contributor_insights", "table_name", "dynamodb_table", "name",
-			belowParent).onUpdate(UpdateMayRestore),
-		row("db_instance_role_association", "db_instance_identifier", "db_instance", "identifier", belowParent),
-		row("rds_cluster_role_association", "db_cluster_identifier", "rds_cluster", "cluster_identifier", belowParent),
-		setting("db_proxy_default_target_group db_proxy_target", "db_proxy_name", "db_proxy", "name", belowParent),
+			byAPIModel).onUpdate(UpdateMayRestore),
+		row("db_instance_role_association", "db_instance_identifier", "db_instance", "identifier", byAPIModel),
+		row("rds_cluster_role_association", "db_cluster_identifier", "rds_cluster", "cluster_identifier", byAPIModel),
+		setting("db_proxy_default_target_group db_proxy_target", "db_proxy_name", "db_proxy", "name", byAPIModel),
 		row("db_proxy_target", "db_instance_identifier", "db_instance", "identifier", ""),
 		row("db_proxy_target", "db_cluster_identifier", "rds_cluster", "cluster_identifier", ""),
-		row("glue_catalog_table", "database_name", "glue_catalog_database", "name", belowParent).within("catalog_id"),
+		row("glue_catalog_table", "database_name", "glue_catalog_database", "name", byAPIModel).within("catalog_id"),
 
-		setting("api_gateway_method_settings", "stage_name", "api_gateway_stage", "stage_name", belowParent).within("rest_api_id"),
-		row("api_gateway_base_path_mapping", "domain_name", "api_gateway_domain_name", "domain_name", belowParent),
-		row("apigatewayv2_api_mapping", "domain_name", "apigatewayv2_domain_name", "domain_name", belowParent),
-		row("codedeploy_deployment_group", "app_name", "codedeploy_app", "name", belowParent),
+		setting("api_gateway_method_settings", "stage_name", "api_gateway_stage", "stage_name", byAPIModel).within("rest_api_id"),
+		row("api_gateway_base_path_mapping", "domain_name", "api_gateway_domain_name", "domain_name", byAPIModel),
+		row("apigatewayv2_api_mapping", "domain_name", "apigatewayv2_domain_name", "domain_name", byAPIModel),
+		row("codedeploy_deployment_group", "app_name", "codedeploy_app", "name", byAPIModel),
 		row("codebuild_webhook", "project_name", "codebuild_project", "name", ""),
-		row("iam_access_key iam_user_login_profile", "user", "iam_user", "name", belowParent).guarded(Guard{Unless: "force_destroy"}),
+		row("iam_access_key iam_user_login_profile", "user", "iam_user", "name", byAPIModel).guarded(Guard{Unless: "force_destroy"}),
 	}
 }

@@ -64,7 +64,7 @@ func childTable() string {
 			if row.Child.Except != nil {
 				children += ", but not " + names(row.Child.Except)
 			}
-			fmt.Fprintf(&page, "| %s | %s | `%s` | %s |\n", parent, children, tie.From, strings.Replace(cmp.Or(sourceOf(row), "none"), belowParent, "inferred", 1))
+			fmt.Fprintf(&page, "| %s | %s | `%s` | %s |\n", parent, children, tie.From, cmp.Or(sourceOf(row), "none"))
 		}
 	}
 	return page.String()
