@@ -119,6 +119,8 @@ func TestWhichReplacementsClash(t *testing.T) {
 		{"aws_s3_bucket_versioning", "create delete", "{'bucket':'a'}", "{'bucket':'a'}", "error"},
 		{"aws_s3_bucket_versioning", "create delete", "{'bucket':'a'}", "{'bucket':'b'}", ""},
 		{"azurerm_public_ip", "create delete", "{'name':'a','resource_group_name':'g','location':'x'}", "{'name':'a','resource_group_name':'G','location':'y'}", "error"},
+		{"azurerm_public_ip", "create delete", "{'name':'a','resource_group_name':'g'}", "{'name':'a','resource_group_name':'h'}", ""},
+		{"azurerm_container_registry", "create delete", "{'name':'a','resource_group_name':'g'}", "{'name':'a','resource_group_name':'h'}", "error"},
 		{"kubernetes_job_v1", "create delete", "{'metadata':[{'name':'a','namespace':'n'}]}", "{'metadata':[{'name':'a','namespace':'n'}]}", "error"},
 		{"kubernetes_job_v1", "create delete", "{'metadata':[{'name':'a','namespace':'n'}]}", "{'metadata':[{'name':'a','namespace':'m'}]}", ""},
 	} {
