@@ -78,7 +78,7 @@ func (t *transfer) explain(p *plan.Plan) (detail, advice finding.Text) {
 			finding.Textf("If it is, %s here.", howToForget(p, t.Old))
 	}
 	return finding.Textf("%s creates one like it as %s, but it is not certain that this is meant to be the same object.", root, target),
-		finding.Textf("If it is, %s here. In %s, add an %s block for it.", howToForget(p, t.Old), root, finding.Code("import"))
+		finding.Textf("If it is, %s here. In %s, %s.", howToForget(p, t.Old), root, howToImport(t))
 }
 
 // transferredFindings are missing-move's warnings for doubtful transfers that lose no data, one for each block and root.

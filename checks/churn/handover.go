@@ -2,12 +2,14 @@ package churn
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"steadyplan/checks/addrs"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/match"
 	"steadyplan/checks/provider"
+	"steadyplan/checks/refactor"
 	"steadyplan/checks/rule"
 )
 
@@ -100,7 +102,7 @@ func (h *handover) describe() finding.Finding {
 	f.Addresses = slices.Compact(f.Addresses)
 	w := wording{
 		names: finding.Names(olds, shownPairs), them: finding.Plural(len(olds), "it", "them"), destroyed: destroyed, created: created,
-		each: finding.Plural(len(olds), "it", "each"), same: finding.Plural(len(olds), "It is the same object", "They are the same objects"),
+		howToImport: howToImport(h.transfers...), same: finding.Plural(len(olds), "It is the same object", "They are the same objects"),
 	}
 	if first.crosses() {
 		f.Subject = nameOf(first.from) + " to " + first.root
@@ -114,8 +116,8 @@ func (h *handover) describe() finding.Finding {
 
 // wording is what the sentences about a handover have in common.
 type wording struct {
-	names            finding.Text
-	them, each, same string
+	names, howToImport finding.Text
+	them, same         string
 	// destroyed and created say which halves are missing.
 	destroyed, created bool
 }
@@ -123,7 +125,7 @@ type wording struct {
 func (w wording) acrossStates(f *finding.Finding, t *transfer) {
 	from, to := finding.Code(nameOf(t.from)), finding.Code(t.root)
 	forget := finding.Textf("In %s, %s.", from, howToForget(t.from.Plan, t.Old))
-	fetch := finding.Textf("In %s, %s.", to, w.howToImport(t))
+	fetch := finding.Textf("In %s, %s.", to, w.howToImport)
 	f.Detail = finding.Textf("%s, but a %s block cannot cross states.", w.same, finding.Code("moved"))
 	switch {
 	case !w.created:
@@ -145,7 +147,7 @@ func (w wording) inOneState(f *finding.Finding, t *transfer, count int) {
 		target = code(t.New.Address.Block())
 	}
 	was, is := t.Old.Address.Type, t.New.Address.Type
-	forget, fetch := howToForget(t.from.Plan, t.Old), w.howToImport(t)
+	forget, fetch := howToForget(t.from.Plan, t.Old), w.howToImport
 	switch since := provider.MovesSince(was, is, t.from.Plan.OpenTofu); {
 	case !w.created:
 		f.Detail = finding.Textf("%s, and an import does not keep it from being destroyed at its old address.", w.same)
@@ -169,9 +171,19 @@ func (w wording) inOneState(f *finding.Finding, t *transfer, count int) {
 	}
 }
 
-func (w wording) howToImport(t *transfer) finding.Text {
-	if !cmp.Or(t.to, t.from).Plan.AtLeast(1, 5) {
-		return finding.Textf("bring %s in with the %s command", w.them, finding.Code("import"))
+// howToImport advises the command where the version has no import block, or where a block would commit a secret.
+func howToImport(transfers ...*transfer) finding.Text {
+	first, count := transfers[0], len(transfers)
+	if !cmp.Or(first.to, first.from).Plan.AtLeast(1, 5) || slices.ContainsFunc(transfers, (*transfer).hasSecretID) {
+		return finding.Textf("bring %s in with the %s command", finding.Plural(count, "it", "them"), finding.Code("import"))
 	}
-	return finding.Textf("add an %s block for %s", finding.Code("import"), w.each)
+	return finding.Textf("add an %s block for %s", finding.Code("import"), finding.Plural(count, "it", "each"))
+}
+
+func (t *transfer) hasSecretID() bool {
+	if t.New.Importing {
+		return false
+	}
+	_, err := refactor.ImportID(t.Old, t.New, t.to.Head)
+	return errors.Is(err, refactor.ErrSecretID)
 }

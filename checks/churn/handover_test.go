@@ -1,6 +1,7 @@
 package churn_test
 
 import (
+	"bytes"
 	"os"
 	"path"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"steadyplan/checks"
 	"steadyplan/checks/finding"
 	"steadyplan/checks/plan"
+	"steadyplan/checks/plan/pack"
 )
 
 // moving opens a case of the group moves, with no plan yet.
@@ -157,6 +159,34 @@ func TestTwoTakersLeaveTheObjectInDoubt(t *testing.T) {
 	c.planned("messaging").Root = "copy"
 	c.head["copy/main.tf"] = c.head["messaging/main.tf"]
 	c.want("error data-loss, warning missing-move, warning missing-move")
+}
+
+func TestPackedSplitWithSensitiveNamesWarns(t *testing.T) {
+	c := moving(t, "split-root")
+	c.base = nil
+	for root, marks := range map[string]string{"app": `"before_sensitive":{`, "messaging": `"after_sensitive":{`} {
+		c.planned(root, marks+"}", marks+`"name":true}`, marks, marks+`"name":true,`)
+	}
+	for i, plain := range c.plans {
+		var file bytes.Buffer
+		if err := plan.WritePacked(&file, pack.Redact(plain).Plan); err != nil {
+			t.Fatal(err)
+		}
+		packed, err := plan.Read(&file, plain.Root)
+		if err != nil {
+			t.Fatal(err)
+		}
+		c.plans[i] = packed[0]
+	}
+	c.want("error data-loss, warning missing-move, warning missing-move")
+}
+
+func TestASecretIDIsImportedByCommand(t *testing.T) {
+	c := moving(t, "retype")
+	c.planned(".", `"before_sensitive":{"metadata":[{`, `"before_sensitive":{"metadata":[{"name":true,`)
+	if advice := c.findings()[0].Advice.String(); !strings.Contains(advice, "with the import command") {
+		t.Errorf("got %q", advice)
+	}
 }
 
 func TestEachRootNeedsOnlyTheVersionForItsHalf(t *testing.T) {

@@ -154,6 +154,9 @@ func (s *Side) sourcesAmong(holders map[string][]*Side, labels map[[2]string]boo
 			continue
 		}
 		own, _ := handle(change, change.After)
+		if hasHiddenName(change, change.After) {
+			own, _ = handle(change, plan.Value{})
+		}
 		for _, key := range []string{own, identity(change), labelOf(change, change.After)} {
 			if len(holders[key]) > mostHolders {
 				continue
@@ -186,6 +189,10 @@ type crossing struct {
 // cross pairs what one root gives up with what another takes in.
 func cross(from, to *Side) crossing {
 	found, spared := pairJointly(from, to)
+	// A hidden name passes for any other, so only its block's name speaks for it.
+	found = slices.DeleteFunc(found, func(f likeness) bool {
+		return f.hidden && (!sameName(f.Pair) || !hasHiddenName(f.New, f.New.After))
+	})
 	found = append(found, pairImported(from, to)...)
 	c, places, anchored := crossing{to: to}, newPlaces(from, to), false
 	found = slices.DeleteFunc(found, func(f likeness) bool { return places.compare(f.Pair) == Elsewhere })
@@ -197,13 +204,13 @@ func cross(from, to *Side) crossing {
 	for _, f := range found {
 		// In one environment an object may go while its like comes to another.
 		handed := f.pasted && (f.Old.Actions.Forget() || !siblings && f.Old.Reason == tfjson.ActionReasonDeleteBecauseNoResourceConfig)
-		anchored = anchored || (f.strong || handed) && places.compare(f.Pair) == SamePlace
+		anchored = anchored || (f.strong || handed) && !f.hidden && places.compare(f.Pair) == SamePlace
 	}
 	for _, f := range found {
 		// What has no name of its own is known by the company that it moves in.
 		if f.strong || sameName(f.Pair) || f.linked && anchored {
 			_, blind := from.unpacked(f.Old)
-			certain := anchored && places.compare(f.Pair) == SamePlace && (!blind || f.New.Importing || isPasted(from, to, f.Pair))
+			certain := anchored && !f.hidden && places.compare(f.Pair) == SamePlace && (!blind || f.New.Importing || isPasted(from, to, f.Pair))
 			c.transfers = append(c.transfers, Transfer{f.Pair, from, to, certain})
 		}
 	}

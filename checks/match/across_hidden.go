@@ -26,6 +26,16 @@ type unpacking struct {
 	instance source.Instance
 	// blind is set once a value that could replace the object has stayed hidden.
 	blind bool
+	// hiddenName is set when only a digest is left of the object's name.
+	hiddenName bool
+}
+
+// hasHiddenName reports whether packing has made a sensitive name into a digest, which no other plan shares.
+func hasHiddenName(change *plan.Change, object plan.Value) bool {
+	return slices.ContainsFunc(provider.For(change.Address.Type).Names, func(path string) bool {
+		name, _ := object.At(path).Scalar()
+		return isDigest(name) && object.At(path).IsSensitive()
+	})
 }
 
 func (s *Side) unpacked(old *plan.Change) (object map[string]any, blind bool) {
@@ -33,7 +43,7 @@ func (s *Side) unpacked(old *plan.Change) (object map[string]any, blind bool) {
 		return fields(old.Before), false
 	}
 	at := old.StateAddress()
-	u := &unpacking{facts: provider.For(at.Type), block: s.Base.Block(at), scope: s.Base.Scope(at.Module)}
+	u := &unpacking{facts: provider.For(at.Type), block: s.Base.Block(at), scope: s.Base.Scope(at.Module), hiddenName: hasHiddenName(old, old.Before)}
 	if u.block != nil {
 		u.instance = u.scope.Instance(u.block, at.Key)
 	}
@@ -69,6 +79,8 @@ func (u *unpacking) restoreText(digest string, path []string) string {
 	switch {
 	case text != "":
 		return text
+	case u.hiddenName && slices.Contains(u.facts.Names, dotted):
+		return incomparable
 	case role == provider.Label && !provider.IsCosmetic(dotted), role == provider.Place, slices.Contains(u.facts.Names, dotted),
 		len(path) == 2 && strings.EqualFold(path[1], "name") && provider.IsCosmetic(path[0]), written && role == provider.Label:
 		return digest // What tells objects apart must not pass for equal.

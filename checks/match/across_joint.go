@@ -17,6 +17,8 @@ type likeness struct {
 	strong, linked bool
 	// pasted is set when it is a cloud's object that keeps its address and every value.
 	pasted bool
+	// hidden is set when packing leaves no way to compare the names.
+	hidden bool
 }
 
 // pairJointly runs the matcher on the receiving plan as if it also destroyed what the other gives up, each object under the
@@ -43,7 +45,7 @@ func pairJointly(from, to *Side) (found []likeness, spared []*plan.Change) {
 		}
 		old, v := originals[n.movedFrom.Change], m.compare(n.movedFrom, n)
 		found = append(found, likeness{
-			Pair: Pair{Old: old, New: n.Change}, linked: v.linked,
+			Pair: Pair{Old: old, New: n.Change}, linked: v.linked, hidden: from != to && hasHiddenName(old, old.Before),
 			strong: (v.named || v.labelled && v.exact()) && !m.dependsOnParent(n) && (from == to || !n.kind.Generated),
 			pasted: v.exact() && !n.kind.Generated && old.Address.Compare(n.Address) == 0,
 		})

@@ -23,6 +23,11 @@ const (
 	shortestSecret = 4
 )
 
+// ErrSecretID is in the error for an id that must not be committed.
+var ErrSecretID = errors.New("would show a secret")
+
+func secretID(kind string) error { return fmt.Errorf("the import id for %s %w", kind, ErrSecretID) }
+
 // ImportID returns the id by which a new instance of a root takes over an old object.
 // Its errors finish the sentence "No fix is offered:".
 func ImportID(old, next *plan.Change, root *source.Root) (string, error) {
@@ -49,13 +54,13 @@ func ImportID(old, next *plan.Change, root *source.Root) (string, error) {
 	case id == "":
 		return "", fmt.Errorf("the state lacks a part of the import id for %s", kind)
 	case showsSecret(id, attributes, old, next), slices.ContainsFunc(attributes, func(path string) bool { return object.At(path).IsSensitive() }):
-		return "", fmt.Errorf("the import id for %s would show a secret", kind)
+		return "", secretID(kind)
 	}
 	// The aws provider looks in its own region unless the id names another.
 	if region := old.Before.Attr("region"); strings.HasPrefix(kind, "aws_") && isSet(region) && !strings.HasPrefix(id, "arn:") &&
 		setsRegion(root, next.Address) {
 		if region.IsSensitive() {
-			return "", fmt.Errorf("the import id for %s would show a secret", kind)
+			return "", secretID(kind)
 		}
 		id += "@" + region.Shown()
 	}
@@ -66,7 +71,7 @@ func ImportID(old, next *plan.Change, root *source.Root) (string, error) {
 func suffixID(digits plan.Value) (string, error) {
 	value, err := hex.DecodeString(digits.Shown())
 	if err != nil || len(value) == 0 || len(value) > longestSuffix {
-		return "", errors.New("the import id for random_id would show a secret")
+		return "", secretID("random_id")
 	}
 	return base64.RawURLEncoding.EncodeToString(value), nil
 }
