@@ -71,9 +71,12 @@ func TestPlantedTextsAreNeitherPackedNorShown(t *testing.T) {
 	})
 }
 
-// holdsPlanted seeks whole texts, since a random digest may end in "zq".
+var digests = regexp.MustCompile(plan.DigestPrefix + "[a-z2-7]{24}")
+
+// holdsPlanted looks past digests, which are random and may end in "zq".
 func holdsPlanted(text string) bool {
-	return regexp.MustCompile(`zq-one|zq two|zq-3|zq-key`).MatchString(text)
+	text = digests.ReplaceAllString(text, "#")
+	return strings.Contains(text, "zq-") || strings.Contains(text, "zq ")
 }
 
 // allShown counts what Shown gives for the scalars of a plan's objects.
