@@ -7,6 +7,7 @@ import (
 	"steadyplan/checks/match"
 	"steadyplan/checks/plan"
 	"steadyplan/checks/provider"
+	"steadyplan/checks/refactor"
 	"steadyplan/checks/rule"
 )
 
@@ -18,6 +19,9 @@ type transfer struct {
 	// root names where the object goes, and block is that import block.
 	root  string
 	block finding.Location
+	// importID takes over the object, unless noImportID says why there is none. Both are empty where it is imported already.
+	importID   string
+	noImportID error
 	// refusal says why no fix can save the object.
 	refusal error
 }
@@ -48,6 +52,9 @@ func findCrossings(review *rule.Review) *crossings {
 	found := &crossings{doubtful: transfers{}, byRun: map[*rule.Run][]*handover{}}
 	var certain []*transfer
 	add := func(t *transfer, isCertain bool) {
+		if !t.New.Importing {
+			t.importID, t.noImportID = refactor.ImportID(t.Old, t.New, t.to.Head)
+		}
 		switch {
 		case !t.Old.Deletes() && t.New.Importing: // Both halves are written.
 		case isCertain:

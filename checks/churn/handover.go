@@ -180,10 +180,4 @@ func howToImport(transfers ...*transfer) finding.Text {
 	return finding.Textf("add an %s block for %s", finding.Code("import"), finding.Plural(count, "it", "each"))
 }
 
-func (t *transfer) hasSecretID() bool {
-	if t.New.Importing {
-		return false
-	}
-	_, err := refactor.ImportID(t.Old, t.New, t.to.Head)
-	return errors.Is(err, refactor.ErrSecretID)
-}
+func (t *transfer) hasSecretID() bool { return errors.Is(t.noImportID, refactor.ErrSecretID) }

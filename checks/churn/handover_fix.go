@@ -40,7 +40,7 @@ func refuse(all []*transfer) {
 		if t.Old.Deletes() && (t.from.Head.Block(t.Old.Address) != nil || len(byBlock[key]) < rule.Shared(t.from, countObjects)[key.block]) {
 			t.refusal = errSomeInstances
 		} else if !t.New.Importing {
-			_, t.refusal = refactor.ImportID(t.Old, t.New, t.to.Head)
+			t.refusal = t.noImportID
 			for _, parent := range t.to.Matches.Prerequisites(t.New) {
 				if byNew[parent] != nil {
 					children[byNew[parent]] = append(children[byNew[parent]], t)
@@ -164,12 +164,8 @@ func proposeHandover(review *rule.Review, group []*handover) (*verify.Proposal, 
 			}
 		}
 		if !t.New.Importing {
-			id, err := refactor.ImportID(t.Old, t.New, t.to.Head)
-			if err != nil {
-				return nil, err
-			}
 			expect.Imports[t.New] = t.Old
-			w.write(t.to, refactor.ImportBlock(t.New.Address, id), t.New.Address, freeName(t.to.Head, "imports"))
+			w.write(t.to, refactor.ImportBlock(t.New.Address, t.importID), t.New.Address, freeName(t.to.Head, "imports"))
 		}
 	}
 	for _, name := range w.files {
